@@ -1,0 +1,40 @@
+"""Timing, and the tables that benchmarks print and save."""
+
+import re
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+Result = TypeVar("Result")
+
+PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
+
+
+def timed(job: Callable[[], Result], repeats: int = 1) -> tuple[Result, float]:
+    """The job's result, and the shortest of its run times in seconds."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        result = job()
+        times.append(time.perf_counter() - start)
+    return result, min(times)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """A Markdown table."""
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def publish(name: str, *parts: str) -> None:
+    """Print a benchmark's figures and, with ``--save``, put them into their place in the docs."""
+    text = "\n\n".join(parts)
+    print(text, flush=True)
+    if "--save" in sys.argv:
+        block = f"<!-- {name} -->\n{text}\n<!-- /{name} -->"
+        marked = re.compile(f"<!-- {re.escape(name)} -->.*?<!-- /{re.escape(name)} -->", re.DOTALL)
+        page = PAGE.read_text("utf-8")
+        page = marked.sub(lambda _: block, page) if marked.search(page) else f"{page}\n{block}\n"
+        PAGE.write_text(page, "utf-8")

@@ -1,0 +1,1 @@
+"""The orange-separation command."""

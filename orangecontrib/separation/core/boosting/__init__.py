@@ -1,0 +1,1 @@
+"""The one boosting loop, with its providers of working sets and its update rules."""

@@ -1,0 +1,1 @@
+"""The built-in trees: binning, histograms, growing and scoring."""

@@ -1,0 +1,3 @@
+"""Discretizations, a model per bin, and the search for edges and features."""
+
+EXPORTS: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Boosting as Orange learners and models."""
+
+EXPORTS: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Cuts on a score, and the measures that judge them."""
+
+EXPORTS: dict[str, str] = {}

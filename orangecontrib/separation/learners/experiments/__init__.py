@@ -1,0 +1,3 @@
+"""Parameter sweeps."""
+
+EXPORTS: dict[str, str] = {}

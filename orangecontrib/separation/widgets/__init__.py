@@ -1,0 +1,1 @@
+"""The canvas category. Widgets hold settings and controls, and call the learners."""

@@ -1,0 +1,1 @@
+"""The widgets' plots, one to a file."""

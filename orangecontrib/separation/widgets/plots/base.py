@@ -1,0 +1,41 @@
+"""The look that all plots share."""
+
+from typing import Any
+
+import pyqtgraph as pg
+from AnyQt.QtCore import QSize
+from AnyQt.QtGui import QColor, QPalette
+from Orange.data import DiscreteVariable
+from Orange.widgets.visualize.utils.plotutils import PlotWidget
+
+ACCENT = QColor(230, 126, 34)
+
+
+def class_colour(variable: DiscreteVariable, index: int) -> QColor:
+    """The colour that Orange gives to a class everywhere else."""
+    return QColor(*(int(part) for part in variable.colors[index]))
+
+
+class Plot(PlotWidget):
+    """A plot with labelled axes that follows the light or dark style."""
+
+    def __init__(self, bottom: str, left: str, **kwargs: Any) -> None:
+        super().__init__(enableMenu=False, **kwargs)
+        self.setAntialiasing(True)
+        self.getPlotItem().setContentsMargins(6, 10, 12, 6)
+        self.hideButtons()
+        self.setMouseEnabled(False, False)
+        for side, label in (("bottom", bottom), ("left", left)):
+            self.setLabel(side, label)
+            self.getAxis(side).enableAutoSIPrefix(False)
+
+    def sizeHint(self) -> QSize:
+        return QSize(420, 300)
+
+    def text_colour(self) -> QColor:
+        """The colour for lines and labels that belong to no class."""
+        return self.palette().color(QPalette.Text)
+
+    def add_legend(self, offset: tuple[int, int] = (-10, 10)) -> pg.LegendItem:
+        """Show a legend of the named items, by default in the top right corner."""
+        return self.addLegend(offset=offset, labelTextColor=self.text_colour())
