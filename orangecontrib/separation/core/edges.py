@@ -1,0 +1,114 @@
+"""The inner edges of bins. Bins are [low, high), and the outer two are open-ended."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
+from numbers import Integral
+
+import numpy as np
+
+from .errors import InputError
+
+MAX_BINS = 10_000
+RADIANS_PER_UNIT = {"degrees": np.pi / 180, "radians": 1.0}
+
+
+def check_bin_count(n_bins: object) -> None:
+    """Refuse a number of bins that makes no sense."""
+    if not isinstance(n_bins, Integral) or not 1 <= int(n_bins) <= MAX_BINS:
+        raise InputError(
+            f"The number of bins must be a whole number from 1 to {MAX_BINS:,}, not {n_bins!r}."
+        )
+
+
+def ordered_edges(edges: Iterable[object]) -> tuple[float, ...]:
+    """The edges as ascending numbers, each once."""
+    if isinstance(edges, str) or not isinstance(edges, Iterable):
+        raise InputError(f"Give the edges as a list of numbers, not as {edges!r}.")
+    numbers = set()
+    for edge in edges:
+        try:
+            number = float(edge)  # type: ignore[arg-type]
+        except (TypeError, ValueError):
+            raise InputError(f"The edge '{edge}' is not a number.") from None
+        if not np.isfinite(number):
+            raise InputError(
+                f"The edge '{edge}' is missing or infinite. Give only the inner edges: "
+                "the outer bins are open-ended."
+            )
+        numbers.add(number + 0.0)  # Adding zero turns -0.0 into 0.0.
+    check_bin_count(len(numbers) + 1)
+    return tuple(sorted(numbers))
+
+
+def value_range(values: np.ndarray) -> tuple[float, float]:
+    """The lowest and the highest finite value; (inf, -inf) if there is none."""
+    finite = values[np.isfinite(values)]
+    return float(finite.min(initial=np.inf)), float(finite.max(initial=-np.inf))
+
+
+def check_varies(low: float, high: float, column: str) -> None:
+    """Refuse a column whose range leaves nothing to divide."""
+    if low > high:
+        raise InputError(f"The column '{column}' has no known value. Choose another column.")
+    if low == high:
+        raise InputError(
+            f"The column '{column}' is constant, so all events fall into one bin. "
+            "Choose another column."
+        )
+
+
+def equal_width_edges(low: float, high: float, n_bins: int) -> np.ndarray:
+    """Edges that divide the range into bins of one width."""
+    return np.linspace(low, high, n_bins + 1)[1:-1]
+
+
+def secant_edges(low: float, high: float, n_bins: int, unit: str) -> np.ndarray:
+    """Angles that divide the range of 1/cos² into bins of one width."""
+    if unit not in RADIANS_PER_UNIT:
+        raise InputError(f"An angle is in 'degrees' or in 'radians', not in {unit!r}.")
+    scale = RADIANS_PER_UNIT[unit]
+    if low < 0 or high * scale >= np.pi / 2:
+        raise InputError(
+            f"1/cos² needs angles from 0 to below {np.pi / 2 / scale:.4g} {unit}, but the values "
+            f"run from {low:.4g} to {high:.4g}. Check the column and its unit."
+        )
+    # 1/cos² is 1 + tan², and the tangent keeps its precision at small angles.
+    squares = equal_width_edges(np.tan(low * scale) ** 2, np.tan(high * scale) ** 2, n_bins)
+    return np.arctan(np.sqrt(squares)) / scale
+
+
+def equal_frequency_edges(values: np.ndarray, n_bins: int) -> np.ndarray:
+    """Edges that put as many events into each bin as tied values allow, and leave none empty."""
+    finite = np.sort(values[np.isfinite(values)])
+    quantiles = np.interp(
+        np.arange(1, n_bins) / n_bins * (len(finite) - 1), np.arange(len(finite)), finite
+    )
+    second_lowest = finite[np.searchsorted(finite, finite[0], "right")]
+    edges = np.where(quantiles > finite[0], quantiles, second_lowest)
+    return edges[np.unique(np.searchsorted(finite, edges), return_index=True)[1]]
+
+
+def bin_numbers(values: np.ndarray, edges: Sequence[float]) -> np.ndarray:
+    """Each value's bin, and -1 for a missing value."""
+    numbers = np.searchsorted(np.asarray(edges, float), values, side="right")
+    numbers[np.isnan(values)] = -1
+    return numbers
+
+
+def edge_texts(edges: Sequence[float]) -> list[str]:
+    """The edges with four digits, or with as many as tell them apart."""
+    for digits in range(4, 18):
+        texts = [f"{float(f'{edge:.{digits}g}'):.{max(digits, 9)}g}" for edge in edges]
+        if len(set(texts)) == len(texts):
+            break
+    return texts
+
+
+def bin_labels(edges: Sequence[float], show: Callable[[float], str] | None = None) -> list[str]:
+    """A name for each bin, as Orange writes them. ``show`` is used if it tells the edges apart."""
+    if not edges:
+        return ["all"]
+    texts = [show(edge) for edge in edges] if show else []
+    if len(set(texts)) < len(edges):
+        texts = edge_texts(edges)
+    return [f"< {texts[0]}", *(f"{a} - {b}" for a, b in pairwise(texts)), f"≥ {texts[-1]}"]
