@@ -28,6 +28,9 @@ def _print_qt_message(_: Any, __: Any, text: str) -> None:
 def _start() -> tuple[QApplication, tempfile.TemporaryDirectory]:
     """Start Qt, with an empty folder in place of the widget defaults that the user has saved."""
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        # Qt's web engine would end the process, since its sandbox does not start as root.
+        os.environ.setdefault("QTWEBENGINE_DISABLE_SANDBOX", "1")
     qInstallMessageHandler(_print_qt_message)
     warnings.filterwarnings("ignore", "decorate OW.* with @gui.deferred")  # Of stock widgets.
     application = QApplication.instance() or QApplication(["orange-separation"])

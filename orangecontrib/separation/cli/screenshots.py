@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from AnyQt.QtCore import QRectF, Qt
+from AnyQt.QtCore import QPointF, QRectF, Qt
 from AnyQt.QtGui import QImage, QPainter
 from orangecanvas.canvas.scene import CanvasScene
 
@@ -33,10 +33,11 @@ def canvas_picture(workflow: Workflow, scale: float = 1.5) -> QImage:
     process_events(DRAWING_MS)
     area = scene.itemsBoundingRect().adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN)
     picture = QImage((area.size() * scale).toSize(), QImage.Format_RGB32)
+    picture.setDevicePixelRatio(scale)
     picture.fill(Qt.white)
     painter = QPainter(picture)
     painter.setRenderHints(QPainter.Antialiasing | QPainter.SmoothPixmapTransform)
-    scene.render(painter, QRectF(picture.rect()), area)
+    scene.render(painter, QRectF(QPointF(), area.size()), area)
     painter.end()
     scene.clear_scene()
     return picture

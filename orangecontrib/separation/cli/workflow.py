@@ -14,6 +14,7 @@ from xml.etree.ElementTree import ParseError
 from AnyQt.QtCore import QEvent, QEventLoop, QTimer
 from AnyQt.QtWidgets import QApplication
 from orangecanvas import config
+from orangecanvas.application.utils.trustedworkflows import TrustedWorkflowsManager
 from orangecanvas.scheme import SchemeNode, readwrite
 from orangecanvas.scheme.signalmanager import LazyValue
 
@@ -41,6 +42,13 @@ def _widget_names(path: Path) -> set[str]:
         raise InputError(f"'{path}' is not a workflow that Orange can open: {error}") from error
 
 
+def _canvas_trusts(path: Path) -> bool:
+    """Whether the user has saved or approved exactly this content in the canvas."""
+    manager = TrustedWorkflowsManager()
+    with path.open("rb") as stream:
+        return manager.workflow_file_hash(stream) in manager.trusted_hashes()
+
+
 def _load_problem(error: Exception) -> str:
     if isinstance(error, readwrite.UnknownWidgetDefinition):
         return f"it uses the widget {error}, which is not installed. Install its add-on."
@@ -55,7 +63,7 @@ def _load_problem(error: Exception) -> str:
 class Workflow:
     """A loaded workflow, to be used in a ``with`` statement.
 
-    ``trusted`` allows the pickled settings that the canvas asks about.
+    ``trusted`` allows pickled settings where the canvas would ask about them.
     """
 
     def __init__(self, path: str | Path, trusted: bool = False) -> None:
@@ -71,7 +79,7 @@ class Workflow:
         self._crashes: list[BaseException] = []
         self._hook, sys.excepthook = sys.excepthook, self._note_crash
         try:
-            self._load(path, trusted)
+            self._load(path, trusted or _canvas_trusts(path))
         except BaseException:
             self.close()
             raise
