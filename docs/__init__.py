@@ -1,0 +1,1 @@
+"""The manual, which ships in the package as the source of the F1 help."""
