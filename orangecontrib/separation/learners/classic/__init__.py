@@ -1,3 +1,8 @@
 """The thesis's base learners: C4.5, the stump, 1R and PRISM."""
 
-EXPORTS: dict[str, str] = {}
+EXPORTS: dict[str, str] = {
+    "C45Learner": "learners.classic.trees",
+    "StumpLearner": "learners.classic.trees",
+    "DecisionTreeModel": "learners.classic.trees",
+    "DecisionTree": "core.classic.tree",
+}

@@ -1,0 +1,26 @@
+"""C4.5 release 8 (Quinlan 1993 and 1996), as Weka's J48 grows and prunes it."""
+
+from ..labelled import Labelled
+from ..progress import Progress, part_of, silent
+from .growing import grow
+from .pruning import prune
+from .sorting import as_counts, with_weight
+from .tree import DecisionTree
+
+_GROWING = 0.8
+
+
+def fit_c45(
+    events: Labelled,
+    min_leaf_weight: float,
+    confidence: float | None,
+    subtree_raising: bool,
+    progress: Progress = silent,
+) -> DecisionTree:
+    """Grow a tree and, unless ``confidence`` is None, prune it."""
+    X, y, weights = with_weight(events)
+    labelled = X, y, as_counts(weights), events.n_classes
+    growing = part_of(progress, 0, _GROWING)
+    nodes, errors = grow(*labelled, events.categories, min_leaf_weight, growing)
+    progress(_GROWING)
+    return prune(nodes, errors, *labelled, confidence, subtree_raising)
