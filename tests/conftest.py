@@ -1,5 +1,8 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
+from textwrap import dedent
 
 import pytest
 from hypothesis import settings
@@ -26,3 +29,19 @@ def magic():
     from Orange.data import Table
 
     return Table(str(Path(__file__).parents[1] / "tutorials" / "magic.csv"))
+
+
+@pytest.fixture
+def run_python(tmp_path):
+    """Runs Python source in a new process in ``tmp_path``, and returns what it printed."""
+
+    def run(source):
+        script = tmp_path / "script.py"
+        script.write_text(dedent(source), "utf-8")
+        finished = subprocess.run(
+            [sys.executable, str(script)], cwd=tmp_path, capture_output=True, text=True
+        )
+        assert finished.returncode == 0, finished.stderr
+        return finished.stdout
+
+    return run

@@ -51,7 +51,7 @@ def _canvas_trusts(path: Path) -> bool:
 
 def _load_problem(error: Exception) -> str:
     if isinstance(error, readwrite.UnknownWidgetDefinition):
-        return f"it uses the widget {error}, which is not installed. Install its add-on."
+        return f"it uses the widget '{error}', which is not installed. Install its add-on."
     if isinstance(error, readwrite.UnsafeUnpicklingError):
         return (
             f"the settings of '{error.node.title}' are pickled, and loading them can run any "
@@ -151,7 +151,7 @@ class Workflow:
     def output(self, title: str | SchemeNode, channel: str) -> Any:
         """The last value that a widget sent on an output, linked or not."""
         node = self.node(title)
-        value = self._sent.get((self.widget(node), node.output_channel(channel).name))
+        value: Any = self._sent.get((self.widget(node), node.output_channel(channel).name))
         return value.get_value() if LazyValue.is_lazy(value) else value
 
     def messages(self, group: str = "Error") -> list[tuple[str, str]]:
