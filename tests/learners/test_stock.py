@@ -12,6 +12,7 @@ from orangecontrib.separation.learners.stock import (
     probabilities_of,
     reweighted,
     trained_ids,
+    without_rows,
 )
 
 
@@ -91,3 +92,23 @@ def test_columns_follow_the_model_whatever_the_data_calls_its_classes(iris):
         target = DiscreteVariable(name, iris.domain.class_var.values[::-1])
         data = Table.from_numpy(Domain(iris.domain.attributes, target), iris.X, 2 - iris.Y)
         assert np.array_equal(probabilities_of(model, data), probabilities_of(model, iris))
+
+
+def test_categories_are_matched_by_name_not_by_position():
+    target = DiscreteVariable("class", ("no", "yes"))
+    column = np.arange(20.0) % 2
+    train, test = (
+        Table.from_numpy(Domain([DiscreteVariable("a", values)], target), column[:, None], column)
+        for values in (("x", "y"), ("y", "x"))
+    )
+    model = fit_any(modelling.TreeLearner(), train)
+    assert np.array_equal(probabilities_of(model, test)[:, 1], 1 - column)
+
+
+def test_a_copy_without_rows_leaves_the_original_alone(iris):
+    model = modelling.TreeLearner()(iris)
+    copy = without_rows(model)
+    assert copy.instances is None
+    assert len(model.instances) == len(model.root.subset) == len(iris)
+    assert np.array_equal(trained_ids(copy), iris.ids)
+    assert np.array_equal(copy(iris), model(iris))

@@ -1,6 +1,6 @@
 """The one way to fit and to apply any learner, whether Orange's, another add-on's or ours."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from inspect import signature
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 from Orange.base import Learner, Model, SklLearner
 from Orange.classification import MajorityLearner
 from Orange.classification.rules import _RuleLearner
-from Orange.data import Domain, Table
+from Orange.data import Domain, Table, Variable
 from Orange.modelling import Fitter
 from Orange.preprocess import AdaptiveNormalize, Normalize, PreprocessorList
 from Orange.tree import TreeModel
@@ -142,19 +142,41 @@ def fit_any(
     return model
 
 
+def without_rows(model: Model) -> Model:
+    """The model or, if it is not ours, a copy that holds no training rows."""
+    if isinstance(model, SeparationModel):
+        return model
+    tables = {id(part): None for part in vars(model).values() if isinstance(part, Table)}
+    copy = deepcopy(model, tables)
+    _strip_rows(copy)
+    if (ids := trained_ids(model)) is not None:
+        _stock_ids[copy] = ids
+    return copy
+
+
+def same_coding(variables: Sequence[Variable], others: Sequence[Variable]) -> bool:
+    """Whether the same numbers mean the same. Orange's ``==`` ignores the order of values."""
+    return variables is others or (
+        variables == others
+        and all(
+            a.values == b.values for a, b in zip(variables, others, strict=True) if a.is_discrete
+        )
+    )
+
+
 def probabilities_of(model: Model, data: Table) -> np.ndarray:
     """One column per value of ``model.domain.class_var``, whatever target the data has.
 
     Data that lacks a column is refused, where Orange would fill in missing values.
     """
+    ours, domain = model.domain, data.domain
     if not isinstance(model, SeparationModel):
-        require_columns(model.domain.attributes, data.domain)
-    target, domain = model.domain.class_var, data.domain
+        require_columns(ours.attributes, domain)
     if not len(data):
-        return np.empty((0, len(target.values)))
-    if domain.class_vars and not (
-        domain.class_vars == (target,) and domain.class_var.values == target.values
-    ):
+        return np.empty((0, len(ours.class_var.values)))
+    if domain is not ours and domain == ours and not same_coding(domain.variables, ours.variables):
+        data = data.transform(ours)
+    elif domain.class_vars and not same_coding(domain.class_vars, ours.class_vars):
         data = data.transform(Domain(domain.attributes, None, domain.metas + domain.class_vars))
     return np.asarray(model(data, Model.Probs), float)
 

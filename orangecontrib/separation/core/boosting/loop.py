@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
+from ..stored import Stored
+
 WorkingSet = TypeVar("WorkingSet", contravariant=True)
 Task = TypeVar("Task")
 Fitted = TypeVar("Fitted", contravariant=True)
@@ -30,13 +32,14 @@ class Rule(Protocol[WorkingSet, Task, Fitted]):
 
 
 @dataclass(frozen=True)
-class Round:
-    """One point of the learning curve. ``loss`` and ``auc`` are on held-out events."""
+class Round(Stored):
+    """One point of the learning curve, measured on held-out or else on training events."""
 
     members: int
     planned: int
     loss: float | None
     auc: float | None
+    held_out: bool = True
 
 
 Report = Callable[[Round], object]

@@ -1,3 +1,11 @@
 """Boosting as Orange learners and models."""
 
-EXPORTS: dict[str, str] = {}
+EXPORTS = {
+    "Ada2BoostLearner": "learners.boosting.learner",
+    "Ada2BoostModel": "learners.boosting.model",
+    "Ada2Ensemble": "core.boosting.ensemble",
+    "Factors": "core.boosting.factors",
+    "Round": "core.boosting.loop",
+    "Voting": "core.boosting.factors",
+    "feature_importances": "learners.boosting.importances",
+}
