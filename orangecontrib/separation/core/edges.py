@@ -43,7 +43,7 @@ def ordered_edges(edges: Iterable[object]) -> tuple[float, ...]:
 def value_range(values: np.ndarray) -> tuple[float, float]:
     """The lowest and the highest finite value; (inf, -inf) if there is none."""
     finite = values[np.isfinite(values)]
-    return float(finite.min(initial=np.inf)), float(finite.max(initial=-np.inf))
+    return (float(finite.min()), float(finite.max())) if len(finite) else (np.inf, -np.inf)
 
 
 def check_varies(low: float, high: float, column: str) -> None:

@@ -115,23 +115,19 @@ class Routing(Stored):
         """The column that chooses the bin; the first, if there are several."""
         return self.variables[0]
 
-    def positions_of(self, data: Table) -> list[np.ndarray]:
-        """For each column, the bin of each row in that column alone; -1 if it has no value."""
+    def bins_of(self, data: Table) -> np.ndarray:
+        """Each row's index into ``labels``; -1 if its value is missing or was never seen."""
         absent = [variable for variable in self.variables if variable not in data.domain]
         require_columns(_origins(absent), data.domain, "the binning")
         if not len(data):
-            return [np.empty(0, np.intp) for _ in self.variables]
+            return np.empty(0, np.intp)
         columns = [np.asarray(data.get_column(variable), float) for variable in self.variables]
-        return [
+        positions = [
             np.nan_to_num(column, nan=-1).astype(np.intp)
             if edges is None
             else bin_numbers(column, edges)
             for column, edges in zip(columns, self.edges, strict=True)
         ]
-
-    def bins_of(self, data: Table) -> np.ndarray:
-        """Each row's index into ``labels``; -1 if its value is missing or was never seen."""
-        positions = self.positions_of(data)
         if len(positions) == 1:
             return positions[0]
         bins = np.ravel_multi_index(positions, self.shape, mode="clip")
