@@ -4,8 +4,8 @@ from ..labelled import Labelled
 from ..progress import Progress, part_of, silent
 from .growing import grow
 from .pruning import prune
-from .sorting import as_counts, with_weight
 from .tree import DecisionTree
+from .weights import as_counts, with_weight
 
 _GROWING = 0.8
 

@@ -14,7 +14,15 @@ from ..compiled import kernel, subkernel
 from ..progress import Progress
 from ..threads import parallel_map
 from .choosing import SMALL, choose_test
-from .sorting import INDEX_MASK, MISSING_RANK, RANK_SHIFT, Sample, midpoints, sort_features
+from .sorting import (
+    INDEX_MASK,
+    MISSING_RANK,
+    RANK_SHIFT,
+    Sample,
+    for_each_feature,
+    midpoints,
+    sort_feature,
+)
 from .tree import EACH_VALUE, NODE, THRESHOLD
 
 #: A part of an event that is lighter than this goes no further. Otherwise every event that
@@ -48,7 +56,8 @@ def grow(
     progress: Progress,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The nodes, parents before children, and the weight that each would misclassify as a leaf."""
-    entries, values = sort_features(X, categories)
+    entries = np.empty(X.shape[::-1], np.int64)
+    values = for_each_feature(lambda f: sort_feature(X[:, f], categories[f] > 0, entries[f]), X)
     counts = np.array(categories, np.intp)
     averaged = counts < _MANY_CATEGORIES * len(y)
     averaged |= not averaged.any()

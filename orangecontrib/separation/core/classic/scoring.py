@@ -38,13 +38,6 @@ def probabilities(tree: DecisionTree, X: np.ndarray) -> np.ndarray:
     return result
 
 
-def last_nodes(tree: DecisionTree, X: np.ndarray) -> np.ndarray:
-    """The leaf of each event, or the first node that it can't pass for lack of a value."""
-    reached = np.empty(len(X), np.uint32)
-    _descend(tree.nodes, Matrix.of(X), 0, reached)
-    return reached
-
-
 @subkernel
 def branch_of(node: np.void, matrix: Matrix, row: int) -> int:
     """The branch of ``node`` that a row takes, or -1 if its value is missing."""
@@ -58,9 +51,12 @@ def branch_of(node: np.void, matrix: Matrix, row: int) -> int:
     return 1 if value != node["threshold"] else 0
 
 
-@kernel
+@subkernel
 def _descend(nodes: np.ndarray, matrix: Matrix, start: int, reached: np.ndarray) -> None:
-    """Move all rows a level at a time: the processor overlaps their steps and guesses none."""
+    """Find each row's leaf, or the first node whose value it lacks.
+
+    All rows move a level at a time, so the processor overlaps their steps and guesses none.
+    """
     moving = np.empty(len(reached), np.uint32)
     for i in range(len(reached)):
         reached[i] = 0

@@ -4,13 +4,15 @@ An *entry* is one int64 per event and feature: the rank of the value in the uppe
 event's index in the lower. A category is its own rank, and a missing value ranks last.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from ..compiled import kernel
-from ..labelled import Labelled
 from ..threads import parallel_ranges
+
+Result = TypeVar("Result")
 
 RANK_SHIFT = 32
 INDEX_MASK = (1 << RANK_SHIFT) - 1
@@ -26,26 +28,14 @@ class Sample(NamedTuple):
     weights: np.ndarray
 
 
-def with_weight(events: Labelled) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """X, y and the weights of the events that weigh anything, in the types that kernels take."""
-    if events.weights is None:
-        return events.X, events.y.astype(np.uint32), np.ones(len(events))
-    rows = slice(None) if events.weights.all() else events.weights > 0
-    return events.X[rows], events.y[rows].astype(np.uint32), events.weights[rows].astype(float)
-
-
-def as_counts(weights: np.ndarray) -> np.ndarray:
-    """Weights to hold against a least number of events.
-
-    A weight of 2 is two events. Weights that are all below 1 are shares or rates rather than
-    counts, and would leave nothing to learn from, so they are scaled to a mean of 1.
-    """
-    return weights / weights.mean() if weights.max() < 1 else weights
-
-
-def features_per_thread(n_events: int) -> int:
-    """The fewest features whose sorting is worth a thread."""
-    return 1 + _VALUES_PER_THREAD // n_events
+def for_each_feature(job: Callable[[int], Result], X: np.ndarray) -> list[Result]:
+    """``job(feature)`` for all features, on as many threads as the table is worth."""
+    parts = parallel_ranges(
+        lambda start, stop: [job(feature) for feature in range(start, stop)],
+        X.shape[1],
+        least=1 + _VALUES_PER_THREAD // len(X),
+    )
+    return [result for part in parts for result in part]
 
 
 def sort_feature(column: np.ndarray, categorical: bool, entries: np.ndarray) -> np.ndarray:
@@ -57,21 +47,20 @@ def sort_feature(column: np.ndarray, categorical: bool, entries: np.ndarray) -> 
     return values[: _rank(column, np.argsort(column), categorical, entries, values)]
 
 
-def sort_features(X: np.ndarray, categories: tuple[int, ...]) -> tuple[np.ndarray, list]:
-    """The entries of all features, and the values of their ranks."""
-    entries = np.empty(X.shape[::-1], np.int64)
-
-    def sort(start: int, stop: int) -> list[np.ndarray]:
-        return [sort_feature(X[:, f], categories[f] > 0, entries[f]) for f in range(start, stop)]
-
-    parts = parallel_ranges(sort, X.shape[1], features_per_thread(len(X)))
-    return entries, [values for part in parts for values in part]
+def known_entries(entries: np.ndarray) -> np.ndarray:
+    """A feature's entries without those of missing values."""
+    return entries[: np.searchsorted(entries, MISSING_RANK << RANK_SHIFT)]
 
 
 def midpoints(lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
     """Thresholds halfway, and below ``upper`` even where no number lies in between."""
     middle = lower / 2 + upper / 2
     return np.where(middle < upper, middle, lower)
+
+
+def edges_below(values: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    """Edges halfway below the ``ranks``, rounded up, since an edge opens the bin above it."""
+    return 0.0 - midpoints(-values[ranks], -values[ranks - 1])
 
 
 @kernel

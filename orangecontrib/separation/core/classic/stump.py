@@ -6,18 +6,17 @@ import numpy as np
 from scipy.special import xlogy
 
 from ..labelled import Labelled
-from ..threads import parallel_ranges
 from .cuts import TIE, best_cut
 from .sorting import (
     INDEX_MASK,
-    MISSING_RANK,
     RANK_SHIFT,
-    features_per_thread,
+    for_each_feature,
+    known_entries,
     midpoints,
     sort_feature,
-    with_weight,
 )
 from .tree import NODE, ONE_VALUE, THRESHOLD, DecisionTree
+from .weights import weights_by_bin, with_weight
 
 
 class _Test(NamedTuple):
@@ -30,17 +29,11 @@ def _entropy(class_weights: np.ndarray) -> np.ndarray:
     return xlogy(total, total) - xlogy(class_weights, class_weights).sum(axis=-1)
 
 
-def _class_weights(
-    bins: np.ndarray, y: np.ndarray, weights: np.ndarray, shape: tuple
-) -> np.ndarray:
-    return np.bincount(bins * shape[1] + y, weights, shape[0] * shape[1]).reshape(shape)
-
-
 def _categorical_test(
     column: np.ndarray, categories: int, y: np.ndarray, weights: np.ndarray, totals: np.ndarray
 ) -> _Test:
     bins = np.nan_to_num(column, nan=categories).astype(np.intp)
-    table = _class_weights(bins, y, weights, (categories + 1, len(totals)))
+    table = weights_by_bin(bins, y, weights, categories + 1, len(totals))
     known, missing = table[:-1], table[-1]
     left = _entropy(known) + _entropy(known.sum(axis=0) - known)
     value = int(np.argmax(left <= left.min() + TIE * totals.sum()))
@@ -55,8 +48,8 @@ def _numeric_test(
     if not len(values):
         return _Test(0.0, 0.0)
     known, gain = totals, 0.0
-    if entries[-1] >> RANK_SHIFT == MISSING_RANK:
-        entries = entries[: np.searchsorted(entries, MISSING_RANK << RANK_SHIFT)]
+    entries = known_entries(entries)
+    if len(entries) < len(y):
         rows = entries & INDEX_MASK
         known = np.bincount(y[rows], weights[rows], len(totals))
         gain = float(_entropy(totals) - _entropy(known) - _entropy((totals - known).clip(0)))
@@ -72,16 +65,12 @@ def fit_stump(events: Labelled) -> DecisionTree:
     X, y, weights = with_weight(events)
     totals = np.bincount(y, weights, events.n_classes)
 
-    def test_features(start: int, stop: int) -> list[_Test]:
-        return [
-            _categorical_test(X[:, f], events.categories[f], y, weights, totals)
-            if events.categories[f]
-            else _numeric_test(X[:, f], y, weights, totals)
-            for f in range(start, stop)
-        ]
+    def best_test(feature: int) -> _Test:
+        if events.categories[feature]:
+            return _categorical_test(X[:, feature], events.categories[feature], y, weights, totals)
+        return _numeric_test(X[:, feature], y, weights, totals)
 
-    parts = parallel_ranges(test_features, X.shape[1], features_per_thread(len(y)))
-    tests = [test for part in parts for test in part]
+    tests = for_each_feature(best_test, X)
     tie = TIE * totals.sum()
     most = max(test.gain for test in tests)
     if most <= tie:
@@ -94,5 +83,5 @@ def fit_stump(events: Labelled) -> DecisionTree:
     nodes = np.zeros(4, NODE)
     nodes[0] = (ONE_VALUE if categorical else THRESHOLD, feature, 1, 3, threshold, 0)
     nodes["share"][3] = 1
-    leaves = _class_weights(branches, y, weights, (3, len(totals)))
+    leaves = weights_by_bin(branches, y, weights, 3, len(totals))
     return DecisionTree(nodes, np.vstack([totals, leaves]))

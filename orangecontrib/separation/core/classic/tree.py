@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..stored import Stored
+from .weights import class_shares
 
 #: What a node tests. ``THRESHOLD`` has the branches ≤ and >, ``EACH_VALUE`` one per category,
 #: and ``ONE_VALUE`` the branches = and ≠, with the category in ``threshold``.
@@ -44,7 +45,7 @@ class DecisionTree(Stored):
         empty = np.flatnonzero(~known.any(axis=1))
         for node in empty:
             known[node] = known[parents[node - 1]]
-        self.distributions = known / known.sum(axis=1, keepdims=True)
+        self.distributions = class_shares(known)
 
     @property
     def leaf_count(self) -> int:

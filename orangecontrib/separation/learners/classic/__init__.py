@@ -5,4 +5,9 @@ EXPORTS: dict[str, str] = {
     "StumpLearner": "learners.classic.trees",
     "DecisionTreeModel": "learners.classic.trees",
     "DecisionTree": "core.classic.tree",
+    "OneRLearner": "learners.classic.rules",
+    "PrismLearner": "learners.classic.rules",
+    "RulesModel": "learners.classic.rules",
+    "RuleList": "core.classic.rules",
+    "FeatureBins": "core.classic.rules",
 }

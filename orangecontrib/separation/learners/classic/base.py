@@ -28,3 +28,8 @@ class ClassicModel(SeparationModel):
                 f"The model needs {len(self.domain.attributes)} features, not {X.shape[1]}."
             )
         return X.toarray() if scipy.sparse.issparse(X) else X  # type: ignore[attr-defined]
+
+
+def value_text(variable: Variable, value: float) -> str:
+    """A threshold in full, but without the noise of its last bits."""
+    return variable.str_val(value) if variable.is_time else f"{value:.14g}"

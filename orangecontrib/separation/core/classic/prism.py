@@ -1,0 +1,153 @@
+"""PRISM (Cendrowska 1987): covers each class with rules that are as accurate as can be."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..compiled import kernel
+from ..labelled import Labelled
+from ..progress import Progress, silent
+from ..threads import parallel_map
+from .discretizing import discretize
+from .matching import first_rules
+from .rules import CONDITION, FeatureBins, RuleList
+from .sorting import for_each_feature
+from .weights import as_counts, weights_by_bin, with_weight
+
+_ROUNDING = 1e-9
+
+
+class _Rule(NamedTuple):
+    accuracy: float
+    correct: float
+    ranges: dict[int, tuple[int, int]]
+
+
+class _Tests:
+    """All tests that a rule can add, as ranges in one numbering of all features' bins."""
+
+    def __init__(self, bins: list[FeatureBins]) -> None:
+        self.starts = np.cumsum([0, *(feature_bins.missing + 1 for feature_bins in bins)])
+        tests = []
+        for feature, of in enumerate(bins):
+            ranges = [(value, value) for value in range(of.categories)]
+            for edge in range(1, len(of.edges) + 1):
+                ranges += [(0, edge - 1), (edge, of.missing - 1)]
+            if not of.categories:
+                ranges.append((0, of.missing - 1))
+            tests += [(feature, *bounds) for bounds in [*ranges, (of.missing, of.missing)]]
+        self.features, low, high = np.array(tests).T
+        self.low, self.high = low + self.starts[self.features], high + self.starts[self.features]
+
+    def best(self, histogram: np.ndarray, least: float, nothing: float) -> int | None:
+        """The most accurate test that keeps ``least`` of the class; of equals, the widest.
+
+        None if every such test keeps all wrong events or makes the rule less accurate.
+        """
+        below = np.vstack([np.zeros(2), histogram]).cumsum(axis=0)
+        wrong, correct = (below[self.high + 1] - below[self.low]).T
+        all_wrong, all_correct = below[self.starts[1]]
+        useful = (correct > max(least - nothing, nothing)) & (wrong < all_wrong - nothing)
+        accuracy = np.divide(correct, correct + wrong, out=np.full(len(wrong), -1.0), where=useful)
+        if accuracy.max() < all_correct / (all_correct + all_wrong) - _ROUNDING:
+            return None
+        correct[accuracy < accuracy.max() - _ROUNDING] = -np.inf
+        return int(np.argmax(correct >= correct.max() - nothing))
+
+
+def _cover(
+    codes: np.ndarray, tests: _Tests, in_class: np.ndarray, weights: np.ndarray, max_rules: int
+) -> Iterator[_Rule]:
+    """The rules of one class. Each is learnt from the events that the earlier ones left."""
+    weights, n_bins = weights.copy(), tests.starts[-1]
+    nothing = _ROUNDING * weights @ in_class
+    left = np.arange(len(weights), dtype=np.uint32)
+    uncovered = _narrow(codes, in_class, weights, left, 0, 0, n_bins, n_bins)[1]
+    for rules_left in range(max_rules, 0, -1):
+        remaining = uncovered[: tests.starts[1], 1].sum()
+        if remaining <= nothing:
+            return
+        # On noisy data the most accurate test keeps a single event. Asking each rule for its
+        # part of what remains keeps the rules few, and changes nothing on small tables.
+        least = remaining / rules_left
+        test = tests.best(uncovered, least, nothing)
+        if test is None:
+            test = tests.best(uncovered, 0, nothing)
+        if test is None:
+            return
+        rows, ranges = left, {}
+        while test is not None:
+            feature, low, high = tests.features[test], tests.low[test], tests.high[test]
+            rows, histogram = _narrow(codes, in_class, weights, rows, feature, low, high, n_bins)
+            low, high = low - tests.starts[feature], high - tests.starts[feature]
+            before = ranges.get(feature, (low, high))
+            ranges[feature] = max(low, before[0]), min(high, before[1])
+            test = tests.best(histogram, least, nothing)
+        wrong, correct = histogram[: tests.starts[1]].sum(axis=0)
+        yield _Rule(correct / (correct + wrong), correct, ranges)
+        uncovered -= histogram
+        weights[rows] = 0
+
+
+def fit_prism(
+    events: Labelled, n_bins: int, max_rules: int, progress: Progress = silent
+) -> RuleList:
+    """At most ``max_rules`` per class, with the most accurate first."""
+    X, y, weights = with_weight(events)
+    weights = as_counts(weights)
+
+    def bins_of(feature: int) -> FeatureBins:
+        progress(0)
+        if events.categories[feature]:
+            return FeatureBins(np.empty(0), events.categories[feature])
+        return discretize(X[:, feature], y, weights, events.n_classes, n_bins)
+
+    bins = for_each_feature(bins_of, X)
+    tests = _Tests(bins)
+    columns = for_each_feature(lambda f: (bins[f](X[:, f]) + tests.starts[f]).astype(np.uint32), X)
+    codes = np.array(columns)
+    del columns
+    covered, total = np.zeros(events.n_classes), weights.sum()
+
+    def rules_of(c: int) -> list[_Rule]:
+        rules = []
+        for rule in _cover(codes, tests, (y == c).view(np.uint8), weights, max_rules):
+            rules.append(rule)
+            covered[c] += rule.correct
+            progress(min(1.0, covered.sum() / total))
+        return rules
+
+    rules = [rule for part in parallel_map(rules_of, range(events.n_classes)) for rule in part]
+    rules.sort(key=lambda rule: (-round(rule.accuracy, 9), -round(rule.correct, 6)))
+    conditions = np.array(
+        [(i, f, *bounds) for i, rule in enumerate(rules) for f, bounds in rule.ranges.items()],
+        CONDITION,
+    )
+    used = {int(feature): bins[feature] for feature in np.unique(conditions["feature"])}
+    first = first_rules(used, conditions, len(rules) + 1, X)
+    table = weights_by_bin(first, y, weights, len(rules) + 1, events.n_classes)
+    return RuleList(used, conditions, table)
+
+
+@kernel
+def _narrow(
+    codes: np.ndarray,
+    in_class: np.ndarray,
+    weights: np.ndarray,
+    rows: np.ndarray,
+    feature: int,
+    low: int,
+    high: int,
+    n_bins: int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that pass a test, and their weight in each bin, outside and inside the class."""
+    passed, count = np.empty(len(rows), np.uint32), 0
+    for row in rows:
+        passed[np.uintp(count)] = row
+        count += (low <= codes[feature, row]) & (codes[feature, row] <= high) & (weights[row] > 0)
+    histogram = np.zeros((n_bins, 2))
+    for row in passed[:count]:
+        for other in range(len(codes)):
+            histogram[codes[other, row], in_class[row]] += weights[row]
+    return passed[:count], histogram
