@@ -1,0 +1,184 @@
+"""Adds one file to an open store, in one transaction."""
+
+from collections.abc import Generator
+from contextlib import closing, suppress
+from dataclasses import replace
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import xxhash
+
+from ...core.boosting.prefetch import prefetched
+from ...core.errors import InputError, quoted
+from ...core.progress import Progress, part_of
+from ..file_types import format_of
+from ..reading import EventFile, open_events
+from .catalogue import CLASS, EVENTS, OWN_COLUMNS, Connection, ImportedTable, record, sql_name
+from .columns import make_room, stored_names, without_nan
+from .summary import StoreSummary
+
+MOST_COLUMNS = 10_000
+
+_ROW_GROUP = 122_880  # DuckDB compresses and writes rows in groups of this many
+_VALUES_PER_CHUNK = 1 << 22
+_ROLES = {"class": "the target", "meta": "a meta", "weight": "the weight"}
+
+
+class Appender:
+    """Knows what the store holds, and keeps ``summary`` up to date."""
+
+    def __init__(self, connection: Connection, summary: StoreSummary) -> None:
+        self.connection, self.summary = connection, summary
+        self._by_path: dict[str, ImportedTable] = {}
+        self._by_content: dict[tuple[str, str], ImportedTable] = {}
+        self._names: dict[str, str] = {}
+        self._next_key = 0
+        for table in summary.tables:
+            self._remember(table)
+
+    def _remember(self, table: ImportedTable) -> None:
+        self._by_path[table.path] = self._by_content[table.digest, table.table] = table
+        self._names = table.columns | self._names
+        self._next_key = table.first_key + table.n_events
+
+    def add(self, path: Path, label: str, choice: str | None, progress: Progress) -> None:
+        """Import those of the chosen tables that the store does not have yet."""
+        message = f"Importing {path.name}"
+        progress(0.0, message)
+        has_tables = format_of(path) in ("ROOT", "HDF5")
+        file = self._identified(path, label, part_of(progress, 0, 0.05), message)
+        if not has_tables and not self._new_tables(file, [EVENTS]):
+            return
+        with open_events(path, choice if has_tables else None) as events:
+            if new := self._new_tables(file, events.tables):
+                self._import(file, events, new, part_of(progress, 0.05, 1), message)
+
+    def _identified(self, path: Path, label: str, step: Progress, message: str) -> ImportedTable:
+        """A file is known by its bytes, so that a copy or a new name is no new file."""
+        status = path.stat()
+        name = str(path).encode(errors="replace").decode()
+        file = ImportedTable(name, status.st_size, status.st_mtime_ns, "", "", label, 0)
+        before = self._by_path.get(name)
+        if before and (before.size, before.modified) == (file.size, file.modified):
+            return replace(file, digest=before.digest)
+        digest = xxhash.xxh3_128()
+        with path.open("rb") as stream:
+            while block := stream.read(1 << 20):
+                digest.update(block)
+                step(min(1.0, stream.tell() / file.size), message)
+        if before and before.digest != digest.hexdigest():
+            raise InputError(
+                f"'{path}' has changed since it was imported. To use its present contents, "
+                "import into a new store; if it holds only other events, rename it."
+            )
+        return replace(file, digest=digest.hexdigest())
+
+    def _new_tables(self, file: ImportedTable, tables: list[str]) -> list[str]:
+        known = [t for name in tables if (t := self._by_content.get((file.digest, name)))]
+        for table in known:
+            if table.label != file.label and table.n_events:
+                alias = "" if table.path == file.path else f" (from '{table.path}')"
+                raise InputError(
+                    f"'{file.path}' is already in the store as class '{table.label}'{alias}, so "
+                    f"it can't also be '{file.label}'. To change its class, use a new store."
+                )
+        if len(known) == len(tables):
+            self.summary.repeated[Path(file.path)] = Path(known[0].path)
+        return [name for name in tables if (file.digest, name) not in self._by_content]
+
+    def _import(
+        self, file: ImportedTable, events: EventFile, new: list[str], step: Progress, message: str
+    ) -> None:
+        if len(events.schema) > MOST_COLUMNS:
+            raise InputError(
+                f"'{file.path}' has {len(events.schema):,} columns; a store takes {MOST_COLUMNS:,}."
+            )
+        names = stored_names(events.schema.names, self._names)
+        file = replace(file, columns=names, skipped=events.skipped)
+        file.set_aside = _set_aside(events.schema, names)
+        file.notes = [f"{events.path.name}: {note}" for note in events.notes] + [
+            f"The column '{name}' is stored as '{stored}'."
+            for name, stored in names.items()
+            if name != stored
+        ]
+        expected = events.n_rows or file.size / (8 * len(names))
+        tables, done = [], 0
+        self.connection.begin()
+        try:
+            make_room(self.connection, events, names)
+            for name in new:
+                table = replace(file, table=name, first_key=self._next_key + done)
+                with closing(self._inserting(events, table)) as counts:
+                    for count in counts:
+                        done += count
+                        step(min(1.0, done / expected), message)
+                record(self.connection, table)
+                tables.append(table)
+            status = events.path.stat()
+            if (status.st_size, status.st_mtime_ns) != (file.size, file.modified):
+                raise InputError(
+                    f"'{file.path}' is still being written. Import it when it is done."
+                )
+            self.connection.commit()
+        except BaseException:
+            with suppress(duckdb.Error):  # a commit that fails has rolled back
+                self.connection.rollback()
+            raise
+        for table in tables:
+            self._remember(table)
+        self.summary.tables += tables
+        self.summary.added[events.path] = done
+
+    def _inserting(self, events: EventFile, table: ImportedTable) -> Generator[int, None, None]:
+        """Insert a table chunk by chunk, and complete its description. Yields the chunks' sizes."""
+        stored = list(table.columns.values())
+        places = [f"c{position}" for position in range(len(stored))]
+        insert = (
+            f"INSERT INTO {EVENTS} ({', '.join(map(sql_name, [*OWN_COLUMNS, *stored]))}) "
+            f"SELECT entry + ?, ?, ?, ?, entry, {', '.join(places)} FROM chunk"
+        )
+        rows = min(2 * _ROW_GROUP, _VALUES_PER_CHUNK // len(stored))
+        chunks = events.chunks(rows=rows, table=table.table)
+        empty, labels = set(stored), set()
+        own_label = next((n for n, name in enumerate(table.columns) if name.lower() == CLASS), None)
+
+        def read(_: int) -> list[pa.Array] | None:
+            chunk = next(chunks, None)
+            return None if chunk is None else [without_nan(column) for column in chunk.columns]
+
+        with prefetched(read) as provide:
+            while (columns := provide()) is not None:
+                count = len(columns[0])
+                entries = pa.array(np.arange(table.n_events, table.n_events + count))
+                self.connection.register("chunk", pa.table([entries, *columns], ["entry", *places]))
+                self.connection.execute(
+                    insert, [table.first_key, table.label, table.path, table.table]
+                )
+                self.connection.unregister("chunk")
+                empty -= {n for n, c in zip(stored, columns, strict=True) if c.null_count < count}
+                if own_label is not None and len(labels) < 2:
+                    labels.update(pc.unique(columns[own_label]).drop_null()[:5].to_pylist())
+                table.n_events += count
+                yield count
+        table.empty = sorted(empty)
+        if len(labels) > 1:
+            table.notes = [
+                *table.notes,
+                f"All of '{events.path.name}' is imported as '{table.label}', but its own class "
+                f"column holds {quoted(sorted(map(str, labels)))}. To use those labels, open the "
+                "file in Event Source instead.",
+            ]
+
+
+def _set_aside(schema: pa.Schema, names: dict[str, str]) -> dict[str, str]:
+    reasons = {}
+    for field in schema:
+        role = (field.metadata or {}).get(b"role", b"").decode()
+        if field.name.lower() in OWN_COLUMNS:
+            reasons[names[field.name]] = "is the file's own label, key or provenance"
+        elif role in _ROLES:
+            reasons[names[field.name]] = f"is {_ROLES[role]} in its file"
+    return reasons
