@@ -178,7 +178,7 @@ def probabilities_of(model: Model, data: Table) -> np.ndarray:
         data = data.transform(ours)
     elif domain.class_vars and not same_coding(domain.class_vars, ours.class_vars):
         data = data.transform(Domain(domain.attributes, None, domain.metas + domain.class_vars))
-    return np.asarray(model(data, Model.Probs), float)
+    return np.asarray(getattr(model, "call_quietly", model)(data, Model.Probs), float)
 
 
 def trained_ids(model: Model) -> np.ndarray | None:
