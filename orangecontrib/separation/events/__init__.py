@@ -1,9 +1,11 @@
 """Files and databases in, chunks and samples out. Nothing here imports Qt."""
 
 EXPORTS = {
+    "DeclaredMissing": "events.missing",
     "EventSource": "events.source",
     "import_events": "events.store",
     "mark_groups": "events.groups",
     "read_events": "events.reading",
+    "save_password": "events.passwords",
     "simulate_showers": "events.showers",
 }
