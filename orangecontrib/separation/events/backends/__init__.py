@@ -1,0 +1,1 @@
+"""The places that a source reads from: stores, other databases, and event files."""
