@@ -1,9 +1,9 @@
 """C4.5 release 8 (Quinlan 1993 and 1996), as Weka's J48 grows and prunes it."""
 
 from ..labelled import Labelled
-from ..progress import Progress, part_of, silent
+from ..progress import Progress, silent
 from .growing import grow
-from .pruning import prune
+from .pruning import is_loaded, prune
 from .tree import DecisionTree
 from .weights import as_counts, with_weight
 
@@ -20,7 +20,12 @@ def fit_c45(
     """Grow a tree and, unless ``confidence`` is None, prune it."""
     X, y, weights = with_weight(events)
     labelled = X, y, as_counts(weights), events.n_classes
-    growing = part_of(progress, 0, _GROWING)
+    status = "" if is_loaded() else "Loading (the first fit after installing compiles)"
+
+    def growing(done: float, message: str = "", /) -> object:
+        return progress(done * _GROWING, status)
+
+    growing(0)
     nodes, errors = grow(*labelled, events.categories, min_leaf_weight, growing)
-    progress(_GROWING)
+    growing(1)
     return prune(nodes, errors, *labelled, confidence, subtree_raising)

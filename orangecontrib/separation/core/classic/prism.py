@@ -76,7 +76,8 @@ def _cover(
             test = tests.best(uncovered, 0, nothing)
         if test is None:
             return
-        rows, ranges = left, {}
+        rows = left
+        ranges: dict[int, tuple[int, int]] = {}
         while test is not None:
             feature, low, high = tests.features[test], tests.low[test], tests.high[test]
             rows, histogram = _narrow(codes, in_class, weights, rows, feature, low, high, n_bins)

@@ -22,6 +22,11 @@ class _Pessimism(NamedTuple):
     z: float
 
 
+def is_loaded() -> bool:
+    """Whether this process has C4.5's machine code yet. Pruning's is the last to load."""
+    return bool(_prune.signatures)
+
+
 def prune(
     nodes: np.ndarray,
     errors: np.ndarray,

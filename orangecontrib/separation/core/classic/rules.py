@@ -40,7 +40,7 @@ class RuleList(Stored):
         self, bins: dict[int, FeatureBins], conditions: np.ndarray, class_weights: np.ndarray
     ) -> None:
         """Keep the rules that decided some event, and the last."""
-        kept = class_weights.any(axis=1)
+        kept = class_weights.sum(axis=1) > 0
         kept[-1] = True
         self.conditions = conditions[kept[conditions["rule"]]]
         self.conditions["rule"] = (np.cumsum(kept) - 1)[self.conditions["rule"]]

@@ -48,7 +48,7 @@ class ViewableTree(DecisionTreeModel, TreeModel):
     """
 
     def __init__(self, model: DecisionTreeModel, data: Table) -> None:
-        vars(self).update(vars(model))
+        self.__dict__.update(vars(model))
         self.model = model
         self.instances = model.data_to_model_domain(data)
         tree, X = model.tree, model.dense(self.instances.X)
