@@ -8,12 +8,13 @@ import orangecontrib.separation as separation
 
 from ..ways import Events, Ways, Wired
 
-#: scikit-learn's full tree takes about a minute for a million rows.
-_PEER_DEPTH = 4
+#: About as many leaves as PRISM has rules. A full tree is slower still: see base_learners.py.
+_PEER_DEPTH = 8
 
 
 def _fitting(events: Events, learner: Any, depth: int, widget: str, method: int) -> Ways:
     data, peer = events.table, DecisionTreeClassifier(criterion="entropy", max_depth=depth)
+    learner(data[:1000])  # loads numba and the kernels
     return Ways(
         obvious=lambda: peer.fit(data.X, data.Y),
         obvious_name=f"scikit-learn's tree of depth {depth}",

@@ -45,15 +45,8 @@ class _Tests:
 
         None if every such test keeps all wrong events or makes the rule less accurate.
         """
-        below = np.vstack([np.zeros(2), histogram]).cumsum(axis=0)
-        wrong, correct = (below[self.high + 1] - below[self.low]).T
-        all_wrong, all_correct = below[self.starts[1]]
-        useful = (correct > max(least - nothing, nothing)) & (wrong < all_wrong - nothing)
-        accuracy = np.divide(correct, correct + wrong, out=np.full(len(wrong), -1.0), where=useful)
-        if accuracy.max() < all_correct / (all_correct + all_wrong) - _ROUNDING:
-            return None
-        correct[accuracy < accuracy.max() - _ROUNDING] = -np.inf
-        return int(np.argmax(correct >= correct.max() - nothing))
+        test = _best_test(histogram, self.low, self.high, self.starts[1], least, nothing)
+        return None if test < 0 else test
 
 
 def _cover(
@@ -73,7 +66,7 @@ def _cover(
         least = remaining / rules_left
         test = tests.best(uncovered, least, nothing)
         if test is None:
-            test = tests.best(uncovered, 0, nothing)
+            test = tests.best(uncovered, 0.0, nothing)
         if test is None:
             return
         rows = left
@@ -152,3 +145,28 @@ def _narrow(
         for other in range(len(codes)):
             histogram[codes[other, row], in_class[row]] += weights[row]
     return passed[:count], histogram
+
+
+@kernel
+def _best_test(
+    histogram: np.ndarray,
+    low: np.ndarray,
+    high: np.ndarray,
+    first_feature_stop: int,
+    least: float,
+    nothing: float,
+) -> int:
+    below = np.zeros((len(histogram) + 1, 2))
+    for i in range(len(histogram)):
+        for side in range(2):
+            below[i + 1, side] = below[i, side] + histogram[i, side]
+    all_wrong, all_correct = below[first_feature_stop, 0], below[first_feature_stop, 1]
+    best, best_accuracy, best_correct = -1, all_correct / (all_correct + all_wrong), 0.0
+    for test in range(len(low)):
+        wrong = below[high[test] + 1, 0] - below[low[test], 0]
+        correct = below[high[test] + 1, 1] - below[low[test], 1]
+        if correct > max(least - nothing, nothing) and wrong < all_wrong - nothing:
+            lead = correct / (correct + wrong) - best_accuracy
+            if lead > _ROUNDING or (lead >= -_ROUNDING and correct > best_correct + nothing):
+                best, best_accuracy, best_correct = test, best_accuracy + lead, correct
+    return best

@@ -54,7 +54,7 @@ class RulesView(QTableView):
         super().__init__(alternatingRowColors=True, showGrid=False)
         self._rules = _Rules(self)
         self.setModel(self._rules)
-        self.setMinimumWidth(600)
+        self.setMinimumWidth(520)
         self.setSelectionBehavior(QTableView.SelectRows)
         self.setTextElideMode(Qt.ElideNone)
         header = self.horizontalHeader()
