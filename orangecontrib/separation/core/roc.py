@@ -8,16 +8,24 @@ _LEAST_PROBABILITY = 1e-15
 class Ranked:
     """The scores of one class in ascending order, for asking how much lies above a cut."""
 
-    def __init__(self, scores: np.ndarray, weights: np.ndarray | None = None) -> None:
+    def __init__(
+        self,
+        scores: np.ndarray,
+        weights: np.ndarray | None = None,
+        groups: np.ndarray | None = None,
+    ) -> None:
         self.weights: np.ndarray | None = None
-        self._tail: np.ndarray | None = None
-        if weights is None:
+        self.groups: np.ndarray | None = None
+        if weights is None and groups is None:
             self.scores = np.sort(scores)
         else:
-            scores, weights = scores[weights > 0], weights[weights > 0]
             order = np.argsort(scores)
-            self.scores, self.weights = scores[order], weights[order].astype(float, copy=False)
-            self._tail = tail_sums(self.weights)
+            if weights is not None:
+                order = order[weights[order] > 0]
+                self.weights = weights[order].astype(float, copy=False)
+            self.scores = scores[order]
+            self.groups = None if groups is None else groups[order]
+        self._tail = None if self.weights is None else tail_sums(self.weights)
         self.total = float(self.weight_from(np.array(0)))
 
     def weight_from(self, ranks: np.ndarray) -> np.ndarray:
@@ -40,12 +48,15 @@ def tail_sums(values: np.ndarray) -> np.ndarray:
 
 
 def ranked_classes(
-    scores: np.ndarray, is_signal: np.ndarray, weights: np.ndarray | None = None
+    scores: np.ndarray,
+    is_signal: np.ndarray,
+    weights: np.ndarray | None = None,
+    groups: np.ndarray | None = None,
 ) -> tuple[Ranked, Ranked]:
     """The signal's scores and the background's."""
     scores, is_signal = np.asarray(scores), np.asarray(is_signal, bool)
     signal, background = (
-        Ranked(scores[rows], None if weights is None else np.asarray(weights)[rows])
+        Ranked(scores[rows], *(a if a is None else np.asarray(a)[rows] for a in (weights, groups)))
         for rows in (np.flatnonzero(is_signal), np.flatnonzero(~is_signal))
     )
     return signal, background
