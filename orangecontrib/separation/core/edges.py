@@ -1,5 +1,6 @@
 """The inner edges of bins. Bins are [low, high), and the outer two are open-ended."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from numbers import Integral
@@ -38,6 +39,21 @@ def ordered_edges(edges: Iterable[object]) -> tuple[float, ...]:
         numbers.add(number + 0.0)  # Adding zero turns -0.0 into 0.0.
     check_bin_count(len(numbers) + 1)
     return tuple(sorted(numbers))
+
+
+def parse_edges(text: str) -> tuple[float, ...]:
+    """Typed edges, apart by commas, spaces or semicolons.
+
+    Beside another separator, a comma between digits may be a decimal comma, and is refused.
+    """
+    separator = r"[;\s]+" if re.search(r"[;\s]", text.strip()) else ","
+    words = [word.strip(", ") for word in re.split(separator, text.replace("−", "-"))]
+    if unclear := [word for word in words if "," in word]:
+        raise InputError(
+            f"The edge '{unclear[0]}' is not a number. Use a decimal point, "
+            "and a space between edges."
+        )
+    return ordered_edges(filter(None, words))
 
 
 def value_range(values: np.ndarray) -> tuple[float, float]:

@@ -54,7 +54,8 @@ def class_totals(data: Table) -> tuple[np.ndarray, np.ndarray]:
 def _equalises_classes(learner: Learner, domain: Domain) -> bool:
     worker = resolved(learner, domain)
     balanced = getattr(worker, "params", {}).get("class_weight") == "balanced"
-    return balanced or bool(getattr(worker, "rescale_label_priors", False))
+    options = ("rescale_label_priors", "equal_classes")
+    return balanced or any(getattr(worker, option, False) for option in options)
 
 
 @dataclass(frozen=True)

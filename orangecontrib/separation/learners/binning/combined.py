@@ -10,7 +10,7 @@ from Orange.data import Domain, Table
 from ...core.edges import check_bin_count
 from ...core.errors import quoted, warn
 from ...core.executors import job_progress
-from ...core.progress import Progress, silent
+from ...core.progress import Progress, part_of, silent
 from ...core.threads import thread_count, thread_limit
 from ..stock import fit_any, trained_ids
 from ..tables import weights_of
@@ -94,7 +94,6 @@ class CombinedLearner(WrappingLearner):
         return [binned_variable(domain[self.by]) or domain[self.by]]
 
     def _bins(self, domain: Domain, sample: Callable[[], Table]) -> By:
-        self.check_domain(domain)
         if self.n_bins is None:
             return self.by
         data, columns = sample(), self.columns(domain)
@@ -103,6 +102,7 @@ class CombinedLearner(WrappingLearner):
         )
 
     def fit_table(self, data: Table, progress: Progress) -> CombinedModel:
+        self.check_domain(data.domain)
         routing = Routing(self._bins(data.domain, lambda: data), data)
         weights_of(data)  # Refuses bad weights before any bin is fitted.
         class_counts, weights = class_totals(data)
@@ -114,8 +114,9 @@ class CombinedLearner(WrappingLearner):
 
     def fit_source(self, source: Any, progress: Progress) -> CombinedModel:
         """Fit each bin on the part of an ``EventSource`` that lies in it."""
-        progress(0)
-        domain, total = source.domain, int(source.class_counts.sum())
+        domain = source.prepare(part_of(progress, 0, 0)).domain
+        self.check_domain(domain)
+        total = int(source.class_counts.sum())
         by = self._bins(domain, lambda: source.sample(min(SAMPLE_SIZE, total), self.random_state))
         routing = source_routing(by, source, progress)
         sources, counts = bin_sources(routing, source, progress)

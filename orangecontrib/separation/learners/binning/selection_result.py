@@ -24,7 +24,7 @@ def trace_table(found: Search, score: Score, names: Sequence[str]) -> Table:
         score.sign * fitness,
         score.sign * np.fmax.accumulate(fitness),
     ]
-    texts = [[", ".join(names[position] for position in t.subset)] for t in found.trials]
+    texts = [[", ".join(names[at] for at in trial.subset) or "none"] for trial in found.trials]
     domain = Domain(
         [
             *(ContinuousVariable(name, number_of_decimals=0) for name in ("Round", "Size")),

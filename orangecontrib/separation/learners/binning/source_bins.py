@@ -8,7 +8,7 @@ from Orange.data import Table
 
 from ...core.edges import check_varies, value_range
 from ...core.errors import InputError
-from ...core.progress import Progress
+from ...core.progress import Progress, part_of
 from .routing import By, Routing
 
 
@@ -45,11 +45,10 @@ def bin_sources(routing: Routing, source: Any, progress: Progress) -> tuple[list
     ]
     sources, counts = [], []
     for cell in product(*conditions):
-        progress(0)
         part = source
         for condition in cell:
             part = part.restricted(**condition)
-        sources.append(part)
+        sources.append(part.prepare(part_of(progress, 0, 0)))
         counts.append(part.class_counts)
     if routing.edges == [None]:
         check_varies(*value_range(np.flatnonzero(np.sum(counts, axis=1))), routing.name)

@@ -1,0 +1,198 @@
+"""The Combined Model on Clusters widget."""
+
+from collections.abc import Callable
+from html import escape
+from typing import Any
+
+from AnyQt.QtCore import QSize, Qt
+from AnyQt.QtWidgets import QTableView
+from Orange.base import Learner, Model
+from Orange.data import Table
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
+from Orange.widgets.utils.itemmodels import PyTableModel
+from Orange.widgets.widget import Input, Msg, Output
+
+from ..events.source import EventSource
+from ..learners.binning.bin_models import MIN_BIN_SIZE
+from ..learners.binning.combined import CombinedLearner
+from ..learners.binning.discretization import Discretization
+from ..learners.binning.guesses import categorical_columns
+from . import source_summary  # noqa: F401
+from .base import Job, icon
+from .binning_parts import ColumnChoice, report_facts, text_label
+from .executor_box import DEFAULT_WHERE, ExecutorBox
+from .learner_base import LearnerWidget
+
+SHARES = {"Unless features decide the bin": None, "Always": True, "Never": False}
+_NO_COLUMN = (
+    "The data has no categorical column to route by. "
+    "Connect a Discretization, or take the data from Discretize by Binning or k-Means."
+)
+
+
+class OWCombinedModelOnClusters(LearnerWidget):
+    name = "Combined Model on Clusters"
+    description = "Fit a learner once per bin or cluster, and send each event to its bin's model."
+    icon = icon("combined-model-on-clusters")
+    priority = 130
+    keywords = "combined model on clusters, model per bin, binning, zenith, k-means, local models"
+
+    class Inputs(LearnerWidget.Inputs):
+        source = Input("Event Source", EventSource)
+        base_learner = Input("Learner", Learner)
+        discretization = Input("Discretization", Discretization)
+
+    class Outputs(LearnerWidget.Outputs):
+        summary = Output("Cluster Summary", Table)
+
+    class Information(LearnerWidget.Information):
+        data_ignored = Msg("Data is ignored while an Event Source is connected.")
+
+    settings_version = 1
+
+    column = Setting("", schema_only=True)
+    min_bin_size = Setting(MIN_BIN_SIZE)
+    equalize_shares = Setting(next(iter(SHARES)))
+    where = Setting(DEFAULT_WHERE, schema_only=True)
+
+    def __init__(self) -> None:
+        self.source: EventSource | None = None
+        self.base_learner: Learner | None = None
+        self.discretization: Discretization | None = None
+        super().__init__()
+
+    def sizeHint(self) -> QSize:
+        return QSize(860, super().sizeHint().height())
+
+    def add_controls(self) -> None:
+        changed = self.settings_changed
+        self.choice = ColumnChoice(
+            gui.vBox(self.controlArea, "One model per value of"), self, changed
+        )
+        box = gui.vBox(self.controlArea, "Bins")
+        spin = gui.spin(
+            box, self, "min_bin_size", 1, 10**9, label="Least events:", callback=changed
+        )
+        spin.setKeyboardTracking(False)
+        gui.comboBox(
+            box,
+            self,
+            "equalize_shares",
+            label="Shift scores to the overall class ratio:",
+            items=tuple(SHARES),
+            sendSelectedValue=True,
+            callback=changed,
+        )
+        self.executor_box = ExecutorBox(self.controlArea, self, lambda: self.commit.now())
+        self.status = text_label(self.mainArea)
+        self.rows = PyTableModel(parent=self)
+        self.view = QTableView(showGrid=False, alternatingRowColors=True, wordWrap=False)
+        self.view.setModel(self.rows)
+        self.view.verticalHeader().hide()
+        self.view.horizontalHeader().setStretchLastSection(True)
+        self.view.horizontalHeader().setResizeContentsPrecision(30)
+        self.view.horizontalHeader().setDefaultAlignment(Qt.AlignLeft)
+        self.mainArea.layout().addWidget(self.view)
+
+    @Inputs.source
+    def set_source(self, source: EventSource | None) -> None:
+        self.source = source
+
+    @Inputs.base_learner
+    def set_base_learner(self, learner: Learner | None) -> None:
+        self.base_learner = learner
+
+    @Inputs.discretization
+    def set_discretization(self, discretization: Discretization | None) -> None:
+        self.discretization = discretization
+
+    @property
+    def events(self) -> Any:
+        """What to fit on."""
+        return self.data if self.source is None else self.source
+
+    def _route_by(self) -> Discretization | str | None:
+        self.choice.combo.setEnabled(self.discretization is None)
+        self.choice.offer([])
+        if self.discretization is not None:
+            self.choice.combo.addItem(f"Bins of {', '.join(self.discretization.columns)}")
+            return self.discretization
+        if self.events is None:
+            return self.column or None
+        scanned = self.data if self.source is None else self.source.last_opened
+        if scanned is None:
+            self.run(self.events.prepare)  # Its columns are known when ``on_done`` gets it back.
+            return None
+        self.choice.offer(categorical_columns(scanned.domain))
+        return self.choice.name(_NO_COLUMN)
+
+    def create_learner(self) -> Learner | None:
+        self.Information.data_ignored(shown=self.source is not None and self.data is not None)
+        by = self._route_by()
+        if by is None or self.base_learner is None:
+            return None
+        return CombinedLearner(
+            self.base_learner,
+            by,
+            min_bin_size=self.min_bin_size,
+            equalize_shares=SHARES[self.equalize_shares],
+            executor=self.executor_box.executor(),
+        )
+
+    def fit_task(self) -> Callable[[Job], Model] | None:
+        learner, source = self.learner, self.source
+        if self.events is not None:
+            self.status.clear()
+        if source is None:
+            return super().fit_task()
+        return lambda job: learner.fit_source(source, job)
+
+    def on_done(self, result: Any) -> None:
+        if isinstance(result, EventSource):
+            self.commit.now()
+        else:
+            super().on_done(result)
+
+    def clear_view(self) -> None:
+        self.rows.wrap([])
+        self.status.setText("Connect a learner, and events with a bin column or a Discretization.")
+
+    def show_model(self) -> None:
+        summary = self.model.summary()
+        self.rows.wrap(
+            [
+                [label, *(f"{count:,.0f}" for count in counts), f"overall: {why}" if why else "own"]
+                for counts, (label, _, why) in zip(summary.X, summary.metas, strict=True)
+            ]
+        )
+        counted = [variable.name.removeprefix("Events: ") for variable in summary.domain.attributes]
+        self.rows.setHorizontalHeaderLabels([self.model.routing.name, *counted, "Model"])
+        self.view.resizeColumnsToContents()
+        self.status.setText(self.result_text())
+        self.Outputs.summary.send(summary)
+
+    def result_text(self) -> str:
+        """The model in a sentence or two."""
+        if self.model is None:
+            return ""
+        own = sum(member is not None for member in self.model.members)
+        shifted = any(shift is not None for shift in self.model.shifts)
+        return (
+            f"{own:,} of {len(self.model.members):,} bins have a model of their own."
+            + " Scores are shifted to the overall class ratio." * shifted
+        )
+
+    def send_report(self) -> None:
+        facts = [
+            ("Learner", self.base_learner or "none"),
+            ("Bins", self.discretization or self.choice.combo.currentText()),
+            ("Least events per bin", self.min_bin_size),
+            ("Shift to the overall class ratio", self.equalize_shares),
+            ("Run on", self.executor_box.description()),
+        ]
+        report_facts(self, "Settings", facts)
+        if self.model is not None:
+            self.report_paragraph(escape(self.result_text()))
+            lines = [(label, f"{n} events, {used}") for label, n, *_, used in self.rows]
+            report_facts(self, "Models", lines)

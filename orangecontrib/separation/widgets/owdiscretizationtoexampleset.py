@@ -1,0 +1,59 @@
+"""The Discretization to Example Set widget."""
+
+from Orange.data import Table
+from Orange.widgets.widget import Input, Msg, Output
+
+from ..learners.binning.discretization import Discretization
+from .base import Job, SeparationWidget, icon
+from .binning_parts import EdgesWidget
+
+
+class OWDiscretizationToExampleSet(EdgesWidget):
+    name = "Discretization to Example Set"
+    description = "Turn the edges of bins into a table of one row, to edit, save or select from."
+    icon = icon("discretization-to-example-set")
+    priority = 110
+    keywords = "discretization to example set, discretizationmodel2exampleset, edges, candidates"
+
+    class Inputs:
+        discretization = Input("Discretization", Discretization)
+        data = Input("Data", Table)
+
+    class Outputs:
+        data = Output("Data", Table)
+
+    class Information(SeparationWidget.Information):
+        data_ignored = Msg("Data is ignored while a Discretization is connected.")
+
+    settings_version = 1
+    hint = "Connect a Discretization, or Data from Discretize."
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.given: Discretization | None = None
+        self.data: Table | None = None
+
+    @Inputs.discretization
+    def set_discretization(self, discretization: Discretization | None) -> None:
+        self.given = discretization
+
+    @Inputs.data
+    def set_data(self, data: Table | None) -> None:
+        self.data = data
+
+    def handleNewSignals(self) -> None:
+        self.reset()
+        self.clear_outputs()
+        given, data = self.given, self.data
+        self.Information.data_ignored(shown=given is not None and data is not None)
+
+        def task(job: Job) -> tuple[Discretization, Table]:
+            discretization = given or Discretization.from_discretized(data)
+            return discretization, discretization.to_table()
+
+        if given is not None or data is not None:
+            self.run(task)
+
+    def on_done(self, result: tuple[Discretization, Table]) -> None:
+        self.show_edges(result[0])
+        self.Outputs.data.send(result[1])
