@@ -20,7 +20,7 @@ QT = (
 )
 WINDOW = (
     "libx11-xcb1, libxkbcommon-x11-0, libxcb-cursor0, libxcb-icccm4, libxcb-image0, "
-    "libxcb-keysyms1, libxcb-randr0, libxcb-render-util0, libxcb-shape0"
+    "libxcb-keysyms1, libxcb-randr0, libxcb-render-util0, libxcb-shape0, libwayland-cursor0"
 )
 STARTS_QT = """
 from PyQt6 import QtWebEngineWidgets, QtGui, QtWidgets
