@@ -4,7 +4,13 @@ import re
 from pathlib import Path
 from typing import Any
 
+from ..core.errors import InputError
+
 _URL = re.compile(r"\s*([\w+]{2,})://(.*)", re.DOTALL)
+_LOGIN = re.compile(r"\s*[\w+.-]{2,}:.*@|.*password=")
+UNREADABLE_ADDRESS = (
+    "The server's address can't be read. Write it as postgresql://user@host:port/database."
+)
 
 
 def is_server(location: str) -> bool:
@@ -23,4 +29,6 @@ def clean_location(location: Any) -> tuple[str, str | None]:
         return address.render_as_string(), password
     if url := _URL.match(text):
         text = getattr(location, "database", None) or url[2].removeprefix("/")
+    elif _LOGIN.match(text) and not Path(text).exists():  # It must not be taken for a name.
+        raise InputError(UNREADABLE_ADDRESS)
     return str(Path(text).expanduser().absolute()), None

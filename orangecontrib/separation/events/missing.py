@@ -1,5 +1,6 @@
 """Numbers that stand for a missing value, such as ATLAS's -999."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,7 +8,16 @@ import numpy as np
 from Orange.data import ContinuousVariable
 from Orange.preprocess.transformation import Transformation
 
+from ..core.errors import InputError
 from ..core.stored import Stored
+
+
+def parse_numbers(text: str) -> list[float]:
+    """The numbers in a list such as ``-999, -1``."""
+    try:
+        return [float(word) for word in re.split(r"[,;\s]+", text.replace("−", "-")) if word]
+    except ValueError:
+        raise InputError(f"Missing values are numbers, such as -999, -1; not '{text}'.") from None
 
 
 class DeclaredMissing(Stored, Transformation):

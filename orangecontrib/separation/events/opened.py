@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +15,7 @@ from ..core.giveaway import giveaway_notes
 from ..core.labelled import Labelled
 from ..core.progress import Progress, part_of
 from .backends.base import ROW, Backend
-from .conversion import MOST_CATEGORIES, infinite_columns, to_table
+from .conversion import MOST_CATEGORIES, infinite_columns, spelling_notes, to_table
 from .draws import sample_keys
 from .event_sets import saved_units
 from .filters import filter_columns
@@ -66,6 +67,8 @@ class OpenedSource:
             self.labels, self.domain, self.notes = whole.labels, whole.domain, []
             return
         self.labels = natural_sorted(sorted(self.index.labels))
+        with suppress(ValueError):
+            self.labels = sorted(self.labels, key=float)
         self._check_classes()
         self._make_domain(survey)
         findings = self._probe(survey)
@@ -161,7 +164,7 @@ class OpenedSource:
 
     def _notes(self) -> list[str]:
         roles, notes = self.roles, [*self.backend.notes, *skipped_notes(self.backend.skipped)]
-        notes += roles.notes
+        notes += roles.notes + spelling_notes(self.domain)
         labelled = sum(len(members) for part in PARTS for members in self.members(part))
         if unknown := self.index.n_events - labelled:
             notes.append(f"{unknown:,} events with an unknown label were left out.")

@@ -13,6 +13,7 @@ from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
 from ..core.errors import InputError, quoted
+from .locations import UNREADABLE_ADDRESS
 
 PASSWORD_VARIABLE, HOST_VARIABLE = "SEPARATION_DB_PASSWORD", "SEPARATION_DB_HOST"
 DEFAULT_PORTS = {"postgresql": 5432, "mysql": 3306, "mariadb": 3306}
@@ -34,9 +35,7 @@ def split_password(address: str) -> tuple[URL, str | None]:
     try:
         url = make_url(f"{scheme}://{user}{colon}{secret.replace('@', '%40')}{at}{server}")
     except (ArgumentError, ValueError):
-        raise InputError(
-            "The server's address can't be read. Write it as postgresql://user@host:port/database."
-        ) from None
+        raise InputError(UNREADABLE_ADDRESS) from None
     kind = {"postgres": "postgresql"}.get(url.get_backend_name(), url.get_backend_name())
     if kind not in DEFAULT_PORTS:
         raise InputError(

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ..reading import open_events
+from ..reading import list_tables, open_events
+from ..table_names import usual_table
 from .base import ROW, Backend, numbered
 
 
@@ -15,7 +16,8 @@ class FileBackend(Backend):
     def __init__(self, path: Path, table: str | None) -> None:
         super().__init__(str(path), path)
         with open_events(path, table) as events:
-            self.table, self.schema, self.n_rows = table, events.schema, events.n_rows
+            self.table = table or usual_table(list_tables(path))
+            self.schema, self.n_rows = events.schema, events.n_rows
             self.skipped, self.notes = events.skipped, events.notes
 
     def scan(self, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:

@@ -49,6 +49,9 @@ class SqlBackend(Backend):
             with warnings.catch_warnings(action="ignore", category=sa.exc.SAWarning):
                 columns = inspector.get_columns(name, schema or None)
                 primary = inspector.get_pk_constraint(name, schema or None)
+            if connection.dialect.name == "mysql":  # SQLAlchemy leaves backticks doubled.
+                for column in columns:
+                    column["name"] = column["name"].replace("``", "`")
             self.primary_key = tuple(primary["constrained_columns"])
             types = {c["name"]: self._type_of(connection, c["name"], c["type"]) for c in columns}
             self._has_rowid = bool(self.path) and (
