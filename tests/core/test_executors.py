@@ -19,25 +19,11 @@ from orangecontrib.separation.core.executors import (
     workers,
 )
 from orangecontrib.separation.core.threads import thread_count, thread_limit
+from tests.dask_cluster import dask_client  # noqa: F401
 
 
 def in_order(outcomes):
     return [outcome for _, outcome in sorted(outcomes, key=lambda pair: pair[0])]
-
-
-@pytest.fixture(scope="module")
-def client():
-    distributed = pytest.importorskip("distributed")
-    with (
-        distributed.LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-        ) as cluster,
-        distributed.Client(cluster, set_as_default=False) as client,
-    ):
-        yield client
 
 
 SLOW = [pytest.param(name, marks=pytest.mark.slow) for name in ("pool", "client", "address")]
@@ -52,7 +38,7 @@ def executor(request):
         with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
             yield pool
     elif request.param in ("client", "address"):
-        client = request.getfixturevalue("client")
+        client = request.getfixturevalue("dask_client")
         yield client if request.param == "client" else client.scheduler.address
     else:
         yield None if request.param == "local" else "serial"
@@ -153,7 +139,8 @@ def test_an_unreachable_scheduler_is_named():
 
 
 @pytest.mark.slow
-def test_a_worker_without_the_add_on_is_named(client):
+def test_a_worker_without_the_add_on_is_named(dask_client):  # noqa: F811
+    client = dask_client
     client.wait_for_workers(2)
     worker = min(client.nthreads())
     module = "orangecontrib.separation.core.executors.calls"
@@ -198,17 +185,15 @@ def test_cluster_settings_are_checked(setting):
     ],
 )
 def test_job_script_keeps_settings_and_paths_as_text(system, lines, tmp_path):
-    distributed = pytest.importorskip("distributed")
-    from orangecontrib.separation.core.executors.batch import job_class, job_options
+    pytest.importorskip("distributed")
+    from orangecontrib.separation.core.executors.batch import batch_job
 
     logs = tmp_path / "café's $(logs)"
-    key = str(logs / "key")
-    security = distributed.Security(tls_ca_file=key, tls_worker_cert=key, tls_worker_key=key)
-    options = job_options(Cluster(system, "short", "00:10:00", "2 GiB", 2, log_folder=logs))
-    script = job_class(system)("tls://127.0.0.1:1", name="w", security=security, **options)
+    cluster = Cluster(system, "short", "00:10:00", "2 GiB", 2, log_folder=logs)
+    script = batch_job(cluster, "tls://127.0.0.1:1", 0, logs)
     *header, command = script.job_script().strip().splitlines()
     assert all(line.startswith("#") for line in header if line)
     assert {line.partition(" ")[2] for line in header} >= set(lines)
     assert any(f'-o "{logs.as_posix()}/' in line for line in header)
-    assert f"--tls-key={key}" in shlex.split(command)
+    assert f"--tls-key={logs / 'key'}" in shlex.split(command)
     assert "--host 127.0.0.1" in command

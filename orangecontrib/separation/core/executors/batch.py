@@ -1,15 +1,19 @@
 """Dask workers that Slurm or PBS starts, through dask-jobqueue."""
 
+import logging
 import shlex
 import shutil
 import subprocess
 import sys
 import time
 from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from unittest.mock import patch
 
-from distributed import Client
+import dask
+from distributed import Client, Scheduler, Security, SpecCluster
 
 from ..errors import InputError
 from .calls import Shared
@@ -18,48 +22,52 @@ from .scheduler import DaskPool
 
 # The import would replace the handler of Ctrl-C, and for that reason fail off the main thread.
 with patch("signal.signal"):
-    from dask_jobqueue import PBSCluster, SLURMCluster
+    from dask_jobqueue.pbs import PBSJob
+    from dask_jobqueue.slurm import SLURMJob
 
-_KINDS = {"slurm": SLURMCluster, "pbs": PBSCluster}
+_JOBS = {"slurm": SLURMJob, "pbs": PBSJob}
 _LOOPBACK = "127.0.0.1"
 _QUEUE_POLL_SECONDS = 10
+_KEYS = ("ca_file", "cert", "key")
 
 
-def job_options(cluster: Cluster) -> dict[str, Any]:
-    """dask-jobqueue's options for a job script. It quotes nothing, so paths are quoted here."""
+def batch_job(cluster: Cluster, scheduler: str, number: int, keys: Path) -> Any:
+    """One job. dask-jobqueue quotes nothing in its script, so the paths are quoted here."""
     logs = cluster.logs.as_posix()
     log = f"{logs}/separation-%j.log" if cluster.system == "slurm" else f"{logs}/"
-    return {
-        "job_name": "separation",
-        "queue": cluster.queue or None,
-        "account": cluster.account or None,
-        "walltime": cluster.wall_time,
-        "memory": cluster.memory,
-        "cores": cluster.cores,
-        "processes": cluster.cores,
-        "python": shlex.quote(sys.executable),
-        "job_extra_directives": [f'-o "{log}"', f'-e "{log}"'],
-        "worker_extra_args": [
+    return _JOBS[cluster.system](
+        scheduler,
+        name=f"separation-{number}",
+        job_name="separation",
+        queue=cluster.queue or None,
+        account=cluster.account or None,
+        walltime=cluster.wall_time,
+        memory=cluster.memory,
+        cores=cluster.cores,
+        processes=cluster.cores,
+        protocol="tls",
+        python=shlex.quote(sys.executable),
+        job_extra_directives=[f'-o "{log}"', f'-e "{log}"'],
+        worker_extra_args=[
             *("--no-dashboard", "--dashboard-address", f"{_LOOPBACK}:0"),
             *(() if cluster.interface else ("--host", _LOOPBACK)),
+            *(f"--tls-{name.replace('_', '-')}={shlex.quote(str(keys / name))}" for name in _KEYS),
         ],
+    )
+
+
+def _scheduler(interface: str, security: Security) -> SpecCluster:
+    """A scheduler on a thread of this process. Its web server can't be left out, but is empty."""
+    options = {
+        **({"interface": interface} if interface else {"host": _LOOPBACK}),
+        "protocol": "tls",
+        "security": security,
+        "dashboard": False,
+        "dashboard_address": f"{_LOOPBACK}:0",
     }
-
-
-def job_class(system: str) -> type:
-    """dask-jobqueue's job, with the paths of the session's keys quoted."""
-
-    class Job(_KINDS[system].job_cls):  # type: ignore[misc, name-defined]
-        def __init__(self, *args: Any, security: Any = None, **options: Any) -> None:
-            keys = security.get_tls_config_for_role("worker") if security else {}
-            options["worker_extra_args"] = options["worker_extra_args"] + [
-                f"--tls-{name.replace('_', '-')}={shlex.quote(path)}"
-                for name, path in keys.items()
-                if name != "ciphers"
-            ]
-            super().__init__(*args, **options)
-
-    return Job
+    with dask.config.set({"distributed.scheduler.http.routes": []}):
+        spec = {"cls": Scheduler, "options": options}
+        return SpecCluster(scheduler=spec, security=security, silence_logs=logging.ERROR)
 
 
 class BatchPool(DaskPool):
@@ -70,58 +78,54 @@ class BatchPool(DaskPool):
     """
 
     def __init__(self, shared: Shared, cluster: Cluster) -> None:
-        self.settings, self.name = cluster, SYSTEMS[cluster.system]
+        self.cluster, self.name = cluster, SYSTEMS[cluster.system]
         self.polled = time.monotonic()
-        kind = _KINDS[cluster.system]
-        if not shutil.which(command := kind.job_cls.submit_command):
+        self.jobs: list[Any] = []
+        if not shutil.which(command := _JOBS[cluster.system].submit_command):
             raise InputError(
                 f"{self.name}'s command '{command}' was not found. "
                 "Run this on a machine that can submit jobs."
             )
-        listen = {"interface": cluster.interface} if cluster.interface else {"host": _LOOPBACK}
         with ExitStack() as stack:
             try:
-                cluster.logs.mkdir(parents=True, exist_ok=True)
-                self.cluster = kind(
-                    job_cls=job_class(cluster.system),
-                    security=True,
-                    shared_temp_directory=str(cluster.logs),
-                    scheduler_options={
-                        "dashboard": False,
-                        "dashboard_address": f"{_LOOPBACK}:0",
-                        **listen,
-                    },
-                    **job_options(cluster),
-                )
-                stack.callback(self.cluster.close)
-                client = stack.enter_context(Client(self.cluster, set_as_default=False))
-                self.cluster.sync(self._submit_jobs)
+                super().__init__(shared, self._start(stack))
             except (OSError, RuntimeError, ValueError) as error:
                 reason = " ".join(str(error).rpartition("stderr:")[2].split())
                 raise InputError(f"Can't start workers with {self.name}: {reason}") from error
-            super().__init__(shared, client)
             self.opened = stack.pop_all()
 
-    async def _submit_jobs(self) -> None:
-        """``scale`` alone submits in the background, where a refusal would only be logged."""
-        self.cluster.scale(jobs=self.settings.jobs)
-        await self.cluster
+    def _start(self, stack: ExitStack) -> Client:
+        cluster, security = self.cluster, Security.temporary()
+        cluster.logs.mkdir(parents=True, exist_ok=True)
+        keys = Path(stack.enter_context(TemporaryDirectory(prefix="keys-", dir=cluster.logs)))
+        for name in _KEYS:
+            (keys / name).write_text(security.get_tls_config_for_role("worker")[name])
+        scheduler = stack.enter_context(_scheduler(cluster.interface, security))
+        # One by one: a cluster that scales submits in the background and only logs a refusal.
+        for number in range(cluster.jobs):
+            job = batch_job(cluster, scheduler.scheduler_address, number, keys)
+            scheduler.sync(job.start)
+            stack.callback(scheduler.sync, job.close)
+            self.jobs.append(job)
+        client = Client(scheduler, set_as_default=False)
+        stack.callback(client.close)
+        return client
 
     def without_workers(self, seconds: float) -> None:
         if time.monotonic() - self.polled < _QUEUE_POLL_SECONDS:
             return
         self.polled = time.monotonic()
-        if not any(self._is_queued(job.job_id) for job in list(self.cluster.workers.values())):
+        if not any(self._is_queued(job.job_id) for job in self.jobs):
             hint = " For jobs on other machines, name the network interface that leads to them."
             raise InputError(
                 f"The {self.name} jobs ended before the work was done. They may have reached "
-                f"their wall time or memory; their logs are in {self.settings.logs}."
-                + ("" if self.settings.interface else hint)
+                f"their wall time or memory; their logs are in {self.cluster.logs}."
+                + ("" if self.cluster.interface else hint)
             )
 
     def _is_queued(self, job: str) -> bool:
         """Whether the job is waiting or running. A batch system that doesn't answer says yes."""
-        command = ["squeue", "-h", "-j"] if self.settings.system == "slurm" else ["qstat"]
+        command = ["squeue", "-h", "-j"] if self.cluster.system == "slurm" else ["qstat"]
         answer = subprocess.run([*command, job], capture_output=True, text=True, check=False)
         if answer.returncode:
             gone = ("invalid job id", "unknown job id", "job has finished")

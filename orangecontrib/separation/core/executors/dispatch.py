@@ -110,7 +110,7 @@ def _pool_for(executor: Any, shared: Shared, start_here: bool) -> Pool:
     if executor == "serial":
         return SerialPool(shared)
     if isinstance(executor, Cluster):
-        _require("distributed", "dask_jobqueue")
+        _require("distributed", "dask_jobqueue", "cryptography")
         from .batch import BatchPool
 
         return BatchPool(shared, executor)
