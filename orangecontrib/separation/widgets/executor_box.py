@@ -4,7 +4,15 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
-from AnyQt.QtWidgets import QComboBox, QFormLayout, QLineEdit, QPushButton, QSpinBox, QWidget
+from AnyQt.QtWidgets import (
+    QComboBox,
+    QFormLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QSpinBox,
+    QWidget,
+)
 from Orange.widgets import gui
 
 from ..core.errors import InputError
@@ -49,11 +57,13 @@ class ExecutorBox:
             self.place.addItem(label, place)
         self.place.setCurrentIndex(self.place.findData(widget.where["place"]))
         self.place.currentIndexChanged.connect(lambda: self._set("place", self.place.currentData()))
-        self._form.addRow(self.place)
-        self.fields = {name: self._add_field(name) for name in _FIELDS}
         self.submit = QPushButton("Submit", autoDefault=False)
         self.submit.clicked.connect(self._confirm)
-        self._form.addRow(self.submit)
+        row = QHBoxLayout()
+        row.addWidget(self.place, 1)
+        row.addWidget(self.submit)
+        self._form.addRow(row)
+        self.fields = {name: self._add_field(name) for name in _FIELDS}
         self._show_fields()
 
     def _add_field(self, name: str) -> QWidget:
