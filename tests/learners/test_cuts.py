@@ -48,21 +48,30 @@ FOREST = RandomForestLearner(n_estimators=15, min_samples_leaf=2)
 
 
 @pytest.mark.parametrize(
-    "base", [FOREST, SklTreeLearner(min_samples_leaf=5), KNNLearner(3, weights="distance")], ids=str
+    "base", [FOREST, SklTreeLearner(), KNNLearner(3, weights="distance")], ids=str
 )
 def test_recall_holds_on_new_events_with_a_base_that_overfits(base):
     model = sep.RecallLearner(base, "gamma", 0.7)(TRAIN)
     reached = recall(model, TRAIN)
-    assert 0.7 <= reached < 0.74  # Training rows, too, get out-of-fold scores.
+    assert 0.7 <= reached < 0.701  # Training rows, too, get out-of-fold scores.
     assert recall(model, NEW) == pytest.approx(reached, abs=0.03)
     verdicts, probabilities = model(NEW, model.ValueProbs)
     assert np.array_equal(verdicts == 0, probabilities[:, 0] >= model.threshold)
 
 
-def test_tied_scores_keep_more_and_say_so():
-    with pytest.warns(SeparationWarning, match="too few different scores"):
-        model = sep.RecallLearner(KNNLearner(1), "gamma", 0.3)(TRAIN)
-    assert recall(model, NEW) > 0.3
+@pytest.mark.parametrize("asked", [0.3, 0.9])
+def test_ties_of_fold_models_are_broken_by_lot(asked):
+    with pytest.warns(SeparationWarning, match="lots decide"):
+        model = sep.RecallLearner(KNNLearner(n_neighbors=1), "gamma", asked)(TRAIN)
+    assert recall(model, NEW) == pytest.approx(asked, abs=0.03)
+    assert model(NEW, model.Probs).sum(axis=1) == pytest.approx(1)
+
+
+def test_ties_of_a_given_model_pass_together():
+    choice = sep.choose_cut(sep.Scored.from_model(KNNLearner(n_neighbors=1)(TRAIN), NEW), 0.3)
+    assert recall(choice.model(), NEW) == pytest.approx(choice.kept.recall.value)
+    assert choice.kept.recall.value > 0.6
+    assert "too few different scores" in choice.notes[0]
 
 
 def test_recall_holds_when_few_feature_values_repeat():

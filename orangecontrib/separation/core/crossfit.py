@@ -13,6 +13,8 @@ from .threads import parallel_ranges
 
 #: Features that occur this often are worth learning by heart, so every fold gets copies.
 _FREQUENT = 20
+#: The most by which ``untie`` moves a probability.
+NUDGE = 1e-12
 _VALUES_PER_BLOCK = 1 << 16
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
@@ -49,6 +51,22 @@ def owners(drawn: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """The fold whose model scores each lot. Each fold gets events in proportion to its size."""
     bounds = np.cumsum(sizes)
     return np.searchsorted(bounds[:-1] / bounds[-1], drawn, side="right")
+
+
+def untie(probabilities: np.ndarray, drawn: np.ndarray, signal: int) -> None:
+    """Order events with equal probabilities by lot, in place, so that a cut can part them.
+
+    A tree or a small forest has few different scores, and no cut between them is near the
+    wanted recall. The signal's probability moves down, unless it is 0, so a cut inside a tie
+    keeps all of that tie on scores that were not moved.
+    """
+    fresh = drawn * 2**20  # The leading digits have picked the model.
+    shift = NUDGE * (fresh - np.floor(fresh))
+    shift[probabilities[:, signal] < NUDGE] *= -1
+    n_classes = probabilities.shape[1]
+    for column in range(n_classes):
+        probabilities[:, column] += -shift if column == signal else shift / (n_classes - 1)
+    np.clip(probabilities, 0, 1, out=probabilities)
 
 
 def _frequent(drawn: np.ndarray) -> np.ndarray:

@@ -3,7 +3,10 @@
 from collections.abc import Callable, Sequence
 
 from AnyQt.QtWidgets import QComboBox
+from Orange.data import Domain
 from Orange.widgets.widget import OWWidget
+
+from ..learners.cuts.signal import default_signal
 
 
 class NameBox(QComboBox):
@@ -40,6 +43,11 @@ class NameBox(QComboBox):
         self.setCurrentIndex(self.findData(name or ""))
         self.setEnabled(bool(names or name))
         return name
+
+    def offer_classes(self, domain: Domain) -> str | None:
+        """List the target's classes, and return the signal: the user's, or else the likeliest."""
+        classes = domain.class_var.values if domain.has_discrete_class else ()
+        return self.offer(classes, default_signal(domain.class_var) if classes else None)
 
     def _store(self, index: int) -> None:
         setattr(self._widget, self._setting, self.itemData(index))

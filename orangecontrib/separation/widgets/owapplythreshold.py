@@ -12,7 +12,7 @@ from Orange.base import Model
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Input, Msg, Output
+from Orange.widgets.widget import Input, Msg, Output, OWWidget
 
 from ..events.source import EventSource
 from ..learners.cuts.applying import judge_source, judge_table
@@ -52,7 +52,7 @@ class OWApplyThreshold(SeparationWidget):
         data = Output("Data", Table, default=True)
         selected = Output("Selected Data", Table)
 
-    class Information(SeparationWidget.Information):
+    class Information(OWWidget.Information):
         no_threshold = Msg("Connect a Threshold, or the Model from Recall Chooser.")
         source_unused = Msg("The outputs hold the Data; the Event Source can be written to a file.")
 

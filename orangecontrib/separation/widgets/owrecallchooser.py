@@ -9,12 +9,12 @@ from typing import NamedTuple
 from AnyQt.QtCore import QSize, Qt
 from AnyQt.QtWidgets import QFormLayout, QLabel
 from Orange.base import Learner, Model
-from Orange.data import Domain, Table
+from Orange.data import Table
 from Orange.data.util import get_unique_names_duplicates
 from Orange.evaluation import Results
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Input, Msg, Output
+from Orange.widgets.widget import Input, Msg, Output, OWWidget
 from orangewidget.utils.signals import PartialSummary, summarize
 
 from ..core.errors import InputError
@@ -24,7 +24,7 @@ from ..learners.cuts import defaults
 from ..learners.cuts.choosing import BinCut, Choice, RecallLearner, choose_cut
 from ..learners.cuts.results import model_names, scored_results
 from ..learners.cuts.scored import Scored
-from ..learners.cuts.signal import default_signal, signal_index
+from ..learners.cuts.signal import signal_index
 from ..learners.cuts.threshold import Threshold
 from .base import Job, SeparationWidget, icon
 from .figures_view import FiguresView
@@ -70,7 +70,7 @@ class OWRecallChooser(SeparationWidget):
         learner = Output("Learner", Learner, dynamic=False)
         model = Output("Model", Model, dynamic=False)
 
-    class Information(SeparationWidget.Information):
+    class Information(OWWidget.Information):
         no_scores = Msg("Connect a Learner or a Model, or choose the column with the scores.")
         unused = Msg("The scores come from the {}; the other inputs are not used.")
 
@@ -97,8 +97,9 @@ class OWRecallChooser(SeparationWidget):
         plots = gui.hBox(self.mainArea)
         self.roc_plot, self.score_plot = RocPlot(), ScorePlot()
         self.bins_view = FiguresView(("Bin", "Signal events", *_FIGURES))
-        plots.layout().addWidget(self.roc_plot)
-        plots.layout().addWidget(self.score_plot)
+        for plot in (self.roc_plot, self.score_plot):
+            plot.setMinimumWidth(280)
+            plots.layout().addWidget(plot)
         self.mainArea.layout().addWidget(self.bins_view)
         self.handleNewSignals()
 
@@ -165,10 +166,6 @@ class OWRecallChooser(SeparationWidget):
     def _settings_changed(self) -> None:
         self.commit.deferred()
 
-    def _domain(self) -> Domain:
-        given = self.data if self.results is None else self.results
-        return (given is not None and given.domain) or Domain([])
-
     def _scoring(self, signal: str | None) -> Callable[..., Scored] | None:
         """What gives the scores, from the first of the four inputs that can."""
         data, results, learner, model = self.data, self.results, self.base_learner, self.base_model
@@ -205,9 +202,8 @@ class OWRecallChooser(SeparationWidget):
     @gui.deferred
     def commit(self) -> None:
         self.reset()
-        domain, recall = self._domain(), round(self.recall_percent / 100, 10)
-        classes = domain.class_var.values if domain.has_discrete_class else ()
-        signal = self.signal_box.offer(classes, default_signal(domain.class_var) if classes else "")
+        domain = defaults.first_domain(self.results, self.data)
+        signal, recall = self.signal_box.offer_classes(domain), round(self.recall_percent / 100, 10)
         by = self.bin_box.offer(defaults.categorical_columns(domain), defaults.bin_column(domain))
         weights = self.weight_box.offer(defaults.numeric_columns(domain))
         scoring, known = self._scoring(signal), self._scored

@@ -9,12 +9,12 @@ from AnyQt.QtCore import QSignalBlocker, QSize, Qt
 from AnyQt.QtGui import QColor
 from AnyQt.QtWidgets import QFormLayout, QListWidget, QTabWidget
 from Orange.base import Model
-from Orange.data import Domain, Table
+from Orange.data import Table
 from Orange.evaluation import Results
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.colorpalettes import LimitedDiscretePalette
-from Orange.widgets.widget import Input, Msg, MultiInput, Output
+from Orange.widgets.widget import Input, Msg, MultiInput, Output, OWWidget
 
 from ..core.measures import Estimate
 from ..core.progress import part_of
@@ -23,7 +23,6 @@ from ..learners.cuts import defaults
 from ..learners.cuts.comparing import Comparison, compare, scored_sets
 from ..learners.cuts.performance import ACCEPTANCES, MEASURES, performance_table
 from ..learners.cuts.scored import Scored
-from ..learners.cuts.signal import default_signal
 from .base import Job, SeparationWidget, icon
 from .figures_view import FiguresView
 from .name_box import NameBox
@@ -35,7 +34,7 @@ _HEADER = (
     *(f"Efficiency\nat {acceptance}" for acceptance in ACCEPTANCES),
     *("Background\nkept", "Best Q", "Precision", "Significance"),
 )
-_DIGITS = {"AUC": 4, "Background kept": 4, "Best Q": 2, "Precision": 4, "Significance": 2}
+_DIGITS = {"AUC": 4, "Background kept": 4, "Best Q": 2, "Precision": 5, "Significance": 2}
 #: Setting: label, least, most, decimals, suffix.
 _OBSERVATION = {
     "recall_percent": ("Recall:", 0.1, 100, 1, " %"),
@@ -67,7 +66,7 @@ class OWSeparationPerformance(SeparationWidget):
     class Outputs:
         scores = Output("Scores", Table)
 
-    class Information(SeparationWidget.Information):
+    class Information(OWWidget.Information):
         no_scores = Msg("Connect a Model, or tick the columns with the scores.")
         no_data = Msg("Connect test Data for the Models.")
 
@@ -95,7 +94,7 @@ class OWSeparationPerformance(SeparationWidget):
         self._add_controls()
         self.scores_view = FiguresView(_HEADER)
         self.roc_plot, self.q_plot, self.bin_plot = RocPlot(), QPlot(), PerBinPlot()
-        self.tabs = QTabWidget()
+        self.tabs = QTabWidget(minimumWidth=560)
         self.tabs.addTab(self.roc_plot, "ROC Curve")
         self.tabs.addTab(self.q_plot, "Q Factor")
         self.tabs.addTab(self.bin_plot, "Per Bin")
@@ -210,10 +209,8 @@ class OWSeparationPerformance(SeparationWidget):
         self.reset()
         self.clear_outputs()
         results, data, models, known = self.results, self.data, list(self.models), self._scored
-        given = data if results is None else results
-        domain = (given is not None and given.domain) or Domain([])
-        classes = domain.class_var.values if domain.has_discrete_class else ()
-        signal = self.signal_box.offer(classes, default_signal(domain.class_var) if classes else "")
+        domain = defaults.first_domain(results, data)
+        signal = self.signal_box.offer_classes(domain)
         numeric = defaults.numeric_columns(domain)
         weights = self.weight_box.offer(numeric)
         axes = [*defaults.categorical_columns(domain), *numeric]

@@ -7,6 +7,7 @@ import numpy as np
 from Orange.base import Learner
 from Orange.data import Table
 
+from ...core.crossfit import NUDGE
 from ...core.errors import InputError, quoted
 from ...core.measures import OperatingPoint, operating_point
 from ...core.progress import Progress
@@ -22,6 +23,7 @@ from .threshold import Threshold, ThresholdModel, name_at, uncut
 #: A bin needs this many signal events for a cut of its own.
 LEAST_SIGNAL = 10
 _NOTABLE_EXCESS = 0.02
+_NOTABLE_TIE = 0.2
 
 
 class BinCut(NamedTuple):
@@ -73,12 +75,21 @@ def _bin_cut(scored: Scored, overall: Threshold, label: str, rows: np.ndarray) -
     return BinCut(label, cut, is_own, count, kept)
 
 
-def _tie_notes(scored: Scored, min_recall: float, kept: OperatingPoint) -> list[str]:
-    if kept.recall.value <= min_recall + max(_NOTABLE_EXCESS, kept.recall.error):
+def _tie_notes(scored: Scored, threshold: Threshold, kept: OperatingPoint) -> list[str]:
+    reached, asked = kept.recall, threshold.min_recall
+    if reached.value > asked + max(_NOTABLE_EXCESS, reached.error):
+        return [
+            f"The cut keeps {100 * reached.value:.1f} % of the signal, not {100 * asked:g} %: "
+            f"'{scored.name}' has too few different scores for a cut that comes closer."
+        ]
+    if getattr(scored.model, "untied", None) is None:
+        return []
+    tied = np.mean(abs(scored.scores[scored.is_signal] - threshold.overall) <= NUDGE)
+    if tied < _NOTABLE_TIE:
         return []
     return [
-        f"The cut keeps {100 * kept.recall.value:.1f} % of the signal, not {100 * min_recall:g} %: "
-        f"'{scored.name}' has too few different scores for a cut that comes closer."
+        f"{100 * tied:.0f} % of the signal has the same score at the cut, so lots decide which "
+        "of those events pass. A model with finer scores would keep less background."
     ]
 
 
@@ -115,7 +126,7 @@ def choose_cut(
         notes += threshold.notes_on(scored.data)
     passed = threshold.passes(scored.sign * scored.scores, scored.data)
     kept = operating_point(passed, scored.is_signal, scored.weights, scored.groups)
-    return Choice(threshold, kept, bins, notes + _tie_notes(scored, min_recall, kept))
+    return Choice(threshold, kept, bins, notes + _tie_notes(scored, threshold, kept))
 
 
 class RecallLearner(SeparationLearner):

@@ -1,5 +1,7 @@
 """The columns that a user would most likely pick."""
 
+from typing import Any
+
 import numpy as np
 from Orange.data import Domain, Table
 
@@ -7,6 +9,12 @@ from ..binning.discretization import binned_variable
 
 _SCORE_WORDS = ("gammaness", "hadronness", "score", "prediction", "proba", "confidence", "bdt")
 _AXIS_WORDS = ("energy", "zenith")
+
+
+def first_domain(*given: Any) -> Domain:
+    """The domain of the first of these tables or results that has one; else an empty one."""
+    domains = (getattr(one, "domain", None) for one in given)
+    return next((domain for domain in domains if domain is not None), Domain([]))
 
 
 def numeric_columns(domain: Domain) -> list[str]:

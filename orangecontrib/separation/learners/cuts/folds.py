@@ -7,7 +7,7 @@ import numpy as np
 from Orange.base import Learner, Model
 from Orange.data import Domain, Table, Variable
 
-from ...core.crossfit import deal_folds, lots, owners, standing_in
+from ...core.crossfit import deal_folds, lots, owners, standing_in, untie
 from ...core.errors import InputError
 from ...core.progress import Progress, silent
 from ...core.threads import parallel_map
@@ -33,14 +33,21 @@ class WrappingModel(SeparationModel):
 class FoldModels(WrappingModel):
     """Scores each event with one of its members, which the event's features pick.
 
-    ``sizes`` are the members' shares of the events, in any unit.
+    ``sizes`` are the members' shares of the events, in any unit. Ties in the probability of
+    the class with the index ``untied`` are broken by lot.
     """
 
     def __init__(
-        self, domain: Domain, members: Sequence[Model], sizes: np.ndarray, seed: int = 0
+        self,
+        domain: Domain,
+        members: Sequence[Model],
+        sizes: np.ndarray,
+        seed: int = 0,
+        untied: int | None = None,
     ) -> None:
         super().__init__(domain, members[0].name, members[0].domain.class_var)
         self.members, self.sizes, self.seed = list(members), sizes, seed
+        self.untied = untied
         self.row_filter = getattr(members[0], "row_filter", None)
 
     def required_variables(self) -> Sequence[Variable]:
@@ -56,7 +63,8 @@ class FoldModels(WrappingModel):
         return lots(features_of(data.transform(Domain(self.domain.attributes))), self.seed)
 
     def predict_storage(self, data: Table) -> np.ndarray:
-        owner = owners(self.lots_of(data), self.sizes)
+        drawn = self.lots_of(data)
+        owner = owners(drawn, self.sizes)
         probabilities = np.empty((len(data), len(self.domain.class_var.values)))
 
         def score(fold: int) -> None:
@@ -64,6 +72,8 @@ class FoldModels(WrappingModel):
             probabilities[rows] = probabilities_of(self.members[fold], data[rows])
 
         parallel_map(score, np.flatnonzero(np.bincount(owner)))
+        if self.untied is not None:
+            untie(probabilities, drawn, self.untied)
         return probabilities
 
 
@@ -74,7 +84,7 @@ def check_folds(folds: int) -> None:
 
 
 def cross_fit(
-    learner: Learner, data: Table, folds: int, seed: int, progress: Progress
+    learner: Learner, data: Table, signal: int, folds: int, seed: int, progress: Progress
 ) -> tuple[FoldModels, np.ndarray, np.ndarray | None]:
     """Fit a model per fold, side by side, on rows whose class is known.
 
@@ -97,7 +107,8 @@ def cross_fit(
         probabilities[tested] = class_probabilities(member, data[tested])
         return member
 
-    model = FoldModels(data.domain, parallel_map(fit, range(folds)), np.ones(folds), seed)
+    model = FoldModels(data.domain, parallel_map(fit, range(folds)), np.ones(folds), seed, signal)
+    untie(probabilities, drawn, signal)
     model.trained_ids = data.ids
     model.notes = getattr(model.members[0], "notes", ())
     return model, probabilities, standing_in(drawn, fold_of, model.sizes)

@@ -59,8 +59,9 @@ class Scored:
         """Out-of-fold scores. The rows of a group stay in one fold."""
         known, notes = with_known_target(data)
         signal = checked_signal(known, signal)
-        model, probabilities, factors = cross_fit(learner, known, folds, seed, progress)
         classes = known.domain.class_var.values
+        index = classes.index(signal)
+        model, probabilities, factors = cross_fit(learner, known, index, folds, seed, progress)
         scored = cls(learner.name, known, probabilities, signal, classes, model, factors=factors)
         return replace(scored, notes=(*notes, *model.notes))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -67,7 +68,7 @@ def _stream(
     output: Path,
 ) -> Tally:
     """Write the ``kept`` columns and the findings. ``names`` are the batches' flat columns."""
-    domain, marks = Domain(judge.raw_variables()), bool(judge.filter_columns(names))
+    domain_for, marks = cache(judge.domain_for), bool(judge.filter_columns(names))
     added = {SCORE: pa.float64(), VERDICT: pa.string(), OUTSIDE: pa.bool_()}
     if judge.model is None:
         del added[SCORE]
@@ -77,7 +78,8 @@ def _stream(
     schema = pa.schema([*kept, *zip(new_names, added.values(), strict=True)])
     with closing(batches), batch_writer(output, schema) as write:  # type: ignore[type-var]
         for batch in filter(len, batches):
-            found = _findings(judge, flattened(batch), domain, marks)
+            flat = flattened(batch)
+            found = _findings(judge, flat, domain_for(tuple(flat.schema.names)), marks)
             write(pa.record_batch([*(_column(batch, f) for f in kept), *found], schema=schema))
     return judge.tally
 

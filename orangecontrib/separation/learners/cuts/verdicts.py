@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Var
 
 from ...core.errors import InputError
 from ...core.progress import Progress, silent
+from ...events.names import match_columns
 from ..columns import missing_columns
 from .defaults import likely_score_columns
 from .scored import training_rows_in
@@ -144,6 +145,21 @@ class Judge:
         if self.threshold is not None and self.threshold.routing is not None:
             needed += self.threshold.routing.variables
         return raw_variables(needed)
+
+    def domain_for(self, names: Sequence[str]) -> Domain:
+        """The domain in which to read a file with these columns.
+
+        Beyond ``raw_variables`` it has the model's other training features, where the file has
+        them: a preprocessor of another add-on may read them without saying so.
+        """
+        trained_on = raw_variables(self.model.original_domain.attributes) if self.model else []
+        present = match_columns([variable.name for variable in trained_on], names)
+        variables = [v for v in trained_on if v.name in present] + self.raw_variables()
+        variables = list({variable.name: variable for variable in variables}.values())
+        return Domain(
+            [variable for variable in variables if variable.is_primitive()],
+            metas=[variable for variable in variables if not variable.is_primitive()],
+        )
 
     def __call__(self, data: Table, progress: Progress = silent) -> Judged:
         threshold, signal, tally = self.threshold, self._signal_index, self.tally

@@ -18,7 +18,7 @@ class PerBinPlot(Plot):
     def __init__(self) -> None:
         super().__init__("Bin", "AUC")
         self.showGrid(False, True, 0.12)
-        self.add_legend()
+        self.add_legend((10, 4)).setColumnCount(3)
 
     def show_measure(
         self, measure: str, column: str, models: list[tuple[list[Performance], QColor]]
@@ -42,4 +42,6 @@ class PerBinPlot(Plot):
             self.plot(x + offset, y, pen=pg.mkPen(colour), name=name, **style)
         ticks = list(enumerate(labels))[:: max(1, -(-len(labels) // _MOST_LABELS))]
         self.getAxis("bottom").setTicks([ticks, []])
+        low, high = self.getViewBox().childrenBounds()[1] or (0, 1)
+        self.setYRange(low, high + 0.15 * (high - low))  # Leaves room for the legend.
         self.setXRange(-0.5, max(len(labels), 1) - 0.5, padding=0)

@@ -38,7 +38,7 @@ class RocPlot(Plot):
     def __init__(self) -> None:
         super().__init__("Background kept", "Signal kept (recall)")
         self.showGrid(True, True, 0.12)
-        self.add_legend((-10, -10))
+        self.add_legend((10, 10))
         self.show_curves([])
 
     def show_curves(self, curves: list[tuple[Outline, QColor]]) -> None:
@@ -74,7 +74,7 @@ class QPlot(Plot):
     def __init__(self) -> None:
         super().__init__("Cut on the score", "Q factor")
         self.showGrid(True, True, 0.12)
-        self.add_legend((10, 10))
+        self.add_legend((10, -10))
 
     def show_curves(self, curves: list[tuple[Outline, QColor]]) -> None:
         """Draw these curves in place of all that is shown."""
@@ -87,3 +87,5 @@ class QPlot(Plot):
                 pen=pg.mkPen(colour, width=2),
                 name=escape(outline.name) if len(curves) > 1 else None,
             )
+        highest = self.getViewBox().childrenBounds()[1]
+        self.setYRange(0, highest[1] if highest else 1, padding=0.03)
