@@ -21,16 +21,15 @@ def stored_names(names: list[str], known: dict[str, str]) -> dict[str, str]:
 
     DuckDB ignores letter case. Across files so do we; within one, ``X`` after ``x`` is ``X (2)``.
     """
-    stored: dict[str, str] = {}
-    for name in names:
-        if name in known and known[name] not in stored.values():
-            stored[name] = known[name]
+    taken = {known[name]: name for name in reversed(names) if name in known}
+    stored = {name: column for column, name in taken.items()}
     proposed = {
         name: f"{name} (in file)" if name.lower() in OWN_COLUMNS else name
         for name in names
         if name not in stored
     }
-    free = [name for name in dict.fromkeys(known.values()) if name not in stored.values()]
+    proposed = dict(zip(proposed, unique_names(proposed.values()), strict=True))
+    free = [name for name in dict.fromkeys(known.values()) if name not in taken]
     alike = {
         name: other
         for name, other in match_columns(proposed.values(), free).items()

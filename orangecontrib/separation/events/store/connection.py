@@ -83,20 +83,22 @@ def _open(path: Path, write: bool) -> Connection:
             with _guard:
                 if not is_duckdb_file(path):
                     raise InputError(f"'{path}' is not an event store. Choose another file name.")
-                connection = duckdb.connect(str(path), read_only=not write, config=settings)
-                _users[path] += 1
-                return connection
+                # Writers in one process would share DuckDB's lock, and import a file twice.
+                if not (write and _users[path]):
+                    connection = duckdb.connect(str(path), read_only=not write, config=settings)
+                    _users[path] += 1
+                    return connection
         except duckdb.Error as error:
             if not any(sign in str(error).lower() for sign in _IN_USE):
                 raise InputError(
                     f"The event store '{path}' can't be opened; it may be damaged or truncated. "
                     f"{_first_line(error)}"
                 ) from error
-            if time.monotonic() > deadline:
-                raise InputError(
-                    f"The event store '{path}' is in use by another import, training or program. "
-                    "Wait until that ends, or close it, and try again."
-                ) from error
+        if time.monotonic() > deadline:
+            raise InputError(
+                f"The event store '{path}' is in use by another import, training or program. "
+                "Wait until that ends, or close it, and try again."
+            )
         time.sleep(0.05)
 
 

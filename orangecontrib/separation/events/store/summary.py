@@ -1,11 +1,9 @@
 """What a store holds, for people."""
 
 from collections import Counter
-from collections.abc import Sized
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...core.errors import quoted
 from ..file_types import AnyPath
 from ..names import column_notes
 from .catalogue import ImportedTable, imported_tables, unusable_in
@@ -29,6 +27,9 @@ class StoreSummary:
         for table in self.tables:
             counts[table.label] += table.n_events
         return dict(counts)
+
+    def file_count(self, label: str) -> int:
+        return len({table.digest for table in self.tables if table.label == label})
 
     @property
     def skipped(self) -> dict[str, str]:
@@ -77,18 +78,21 @@ class StoreSummary:
 
     def __str__(self) -> str:
         lines = []
-        if self.added or self.repeated:
-            lines.append(f"Imported {sum(self.added.values()):,} events from {_files(self.added)}.")
+        if self.added:
+            lines.append(
+                f"Imported {sum(self.added.values()):,} events from {_files(len(self.added))}."
+            )
         if self.repeated:
-            lines.append(f"Already in the store: {_files(self.repeated)}.")
+            lines.append(f"Already in the store: {_files(len(self.repeated))}.")
         for label, count in self.class_counts.items():
-            files = {table.digest for table in self.tables if table.label == label}
-            lines.append(f"Class {quoted([label])}: {count:,} events from {_files(files)}.")
+            lines.append(
+                f"Class '{label}': {count:,} events from {_files(self.file_count(label))}."
+            )
         return "\n".join([*lines, *self.notes])
 
 
-def _files(files: Sized) -> str:
-    return "1 file" if len(files) == 1 else f"{len(files):,} files"
+def _files(count: int) -> str:
+    return "1 file" if count == 1 else f"{count:,} files"
 
 
 def summarize_store(path: AnyPath) -> StoreSummary:

@@ -1,0 +1,17 @@
+"""Paths in settings, so that a workflow's folder can be moved with its files."""
+
+from pathlib import Path
+
+from Orange.widgets.widget import OWWidget
+
+
+def resolved_path(widget: OWWidget, saved: str) -> Path:
+    """The absolute path for a setting."""
+    return Path(widget.workflowEnv().get("basedir") or Path.cwd(), Path(saved).expanduser())
+
+
+def saved_path(widget: OWWidget, path: Path) -> str:
+    """The setting for an absolute path: relative if that is in or below the workflow's folder."""
+    folder = widget.workflowEnv().get("basedir")
+    inside = folder and path.is_relative_to(folder)
+    return (path.relative_to(folder) if inside else path).as_posix()
