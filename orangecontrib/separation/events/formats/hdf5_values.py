@@ -1,14 +1,15 @@
-"""Reads HDF5 datasets, with the truth values that PyTables stores as bit fields."""
+"""Reads HDF5 datasets, also the truth values that PyTables stores as bit fields."""
 
 from collections.abc import Sequence
 
 import h5py
 import numpy as np
+from h5py import h5s, h5t
 
 from .raw import VECTOR, Array
 
 
-def probe(dtype: np.dtype, shape: tuple[int, ...], stored: h5py.h5t.TypeID) -> Array | str:
+def probe(dtype: np.dtype, shape: tuple[int, ...], stored: h5t.TypeID) -> Array | str:
     """An empty column of this type, or why it is none."""
     if dtype.base.kind == "O" and not h5py.check_string_dtype(dtype.base):
         return VECTOR if h5py.check_vlen_dtype(dtype.base) else "holds references"
@@ -17,23 +18,45 @@ def probe(dtype: np.dtype, shape: tuple[int, ...], stored: h5py.h5t.TypeID) -> A
 
 def read_rows(dataset: h5py.Dataset, start: int = 0, stop: int | None = None) -> np.ndarray:
     """Rows of a plain dataset."""
-    return _restored(dataset[start:stop], dataset.id.get_type())
+    stored = dataset.id.get_type()
+    if not _is_bit_field(stored):
+        return dataset[start:stop]
+    return _restored(_read_as(dataset, dataset.dtype, stored, start, stop), stored)
 
 
 def read_members(
     dataset: h5py.Dataset, names: Sequence[str], start: int, stop: int
 ) -> dict[str, np.ndarray]:
     """Rows of some members of a compound dataset."""
-    stored, members = dataset.id.get_type(), dataset.dtype.names
-    whole = len(names) == len(members)
-    rows = (dataset if whole else dataset.fields(list(names)))[start:stop]
-    return {
-        name: _restored(rows[name], stored.get_member_type(members.index(name))) for name in names
-    }
+    whole, stored = dataset.dtype, dataset.id.get_type()
+    types = {name: stored.get_member_type(whole.names.index(name)) for name in names}
+    dtype = np.dtype([(name, whole[name]) for name in names])
+    memory, offset = h5t.create(h5t.COMPOUND, dtype.itemsize), 0
+    for name, kind in types.items():
+        member = kind if _is_bit_field(kind) else h5t.py_create(whole[name])
+        memory.insert(name.encode(), offset, member)
+        offset += whole[name].itemsize
+    rows = _read_as(dataset, dtype, memory, start, stop)
+    return {name: _restored(rows[name], kind) for name, kind in types.items()}
 
 
-def _restored(values: np.ndarray, stored: h5py.h5t.TypeID) -> np.ndarray:
-    if stored.get_class() == h5py.h5t.ARRAY:
-        stored = stored.get_super()
-    is_truth = stored.get_class() == h5py.h5t.BITFIELD and stored.get_size() == 1
-    return values.astype(bool) if is_truth else values
+def _read_as(
+    dataset: h5py.Dataset, dtype: np.dtype, memory: h5t.TypeID, start: int, stop: int | None
+) -> np.ndarray:
+    """h5py's own indexing asks HDF5 to convert bit fields to integers, which it refuses."""
+    shape = (len(range(len(dataset))[start:stop]), *dataset.shape[1:])
+    rows = np.zeros(shape, dtype)
+    if rows.size:
+        space = dataset.id.get_space()
+        space.select_hyperslab((start, *[0] * (len(shape) - 1)), shape)
+        dataset.id.read(h5s.create_simple(shape), space, rows, memory)
+    return rows
+
+
+def _is_bit_field(stored: h5t.TypeID) -> bool:
+    element = stored.get_super() if stored.get_class() == h5t.ARRAY else stored
+    return element.get_class() == h5t.BITFIELD
+
+
+def _restored(values: np.ndarray, stored: h5t.TypeID) -> np.ndarray:
+    return values.astype(bool) if _is_bit_field(stored) and values.itemsize == 1 else values

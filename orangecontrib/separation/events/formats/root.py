@@ -1,7 +1,7 @@
 """ROOT files: TTree and RNTuple."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import pairwise
@@ -71,30 +71,31 @@ def _probe(branch: Any, n_rows: int) -> Array | str:
 
 def _ntuple(file: Any, name: str) -> RawTable:
     ntuple = file[name]
+    numbers = {field.name: field.field_id for field in ntuple.fields}
 
-    def arrays(names: Sequence[str], start: int, stop: int) -> Chunk:
-        wanted = set(names)
-        fields = (field for field in ntuple.fields if field.name in wanted)
-        return {
-            field.name: ak.to_arrow(
-                field.array(entry_start=start, entry_stop=stop), extensionarray=False
-            )
-            for field in fields
-        }
+    def only(names: Sequence[str]) -> Callable[[Any], bool]:
+        wanted = {numbers[name] for name in names}  # uproot reads a dot or * in a name as syntax
+        return lambda field: field.field_id in wanted
+
+    def columns(records: ak.Array, names: Sequence[str]) -> dict[str, Array | str]:
+        return {name: ak.to_arrow(records[name], extensionarray=False) for name in names}
+
+    def probe(names: list[str]) -> dict[str, Array | str]:
+        try:
+            form = ntuple.to_akform(filter_field=only(names))[0]
+            return columns(ak.Array(form.length_zero_array()), names)
+        except (NotImplementedError, LookupError, TypeError, ValueError):
+            if len(names) < 2:
+                return dict.fromkeys(names, _UNREADABLE)
+            return probe(names[: len(names) // 2]) | probe(names[len(names) // 2 :])
 
     def read(names: Sequence[str], rows: int) -> Iterator[Chunk]:
         ends = [cluster.num_first_entry for cluster in ntuple.cluster_summaries]
         for start, stop in _ranges(ends, ntuple.num_entries, rows):
-            yield arrays(names, start, stop)
+            records = ntuple.arrays(filter_field=only(names), entry_start=start, entry_stop=stop)
+            yield columns(records, names)
 
-    def probe(field: Any) -> Array | str:
-        try:
-            form = field.to_akform()[0]
-            return ak.to_arrow(form.length_zero_array()[field.name], extensionarray=False)
-        except (NotImplementedError, KeyError, TypeError, ValueError):
-            return _UNREADABLE
-
-    return RawTable({field.name: probe(field) for field in ntuple.fields}, ntuple.num_entries, read)
+    return RawTable(probe(list(numbers)), ntuple.num_entries, read)
 
 
 def _ranges(ends: Sequence[int], n_rows: int, rows: int) -> Iterator[tuple[int, int]]:
