@@ -19,7 +19,7 @@ from ..learners.cuts.applying import judge_source, judge_table
 from ..learners.cuts.defaults import numeric_columns
 from ..learners.cuts.threshold import Threshold, ThresholdModel
 from ..learners.cuts.verdicts import Judge
-from . import source_summary  # noqa: F401
+from . import source_summary, threshold_summary  # noqa: F401
 from .base import Job, SeparationWidget, icon
 from .name_box import NameBox
 
@@ -108,7 +108,7 @@ class OWApplyThreshold(SeparationWidget):
     @gui.deferred
     def commit(self) -> None:
         self.reset()
-        self.clear_outputs()
+        super().clear_outputs()
         data, source, judging = self.data, self.source, self._judging()
         self.score_box.offer([] if data is None else numeric_columns(data.domain))
         self.score_box.setEnabled(self.score_box.isEnabled() and self.model is None)
@@ -148,6 +148,9 @@ class OWApplyThreshold(SeparationWidget):
 
         self.reset()
         self.run(write)
+
+    def clear_outputs(self) -> None:
+        """They are emptied before each run, and a failed write takes nothing from them."""
 
     def clear_view(self) -> None:
         self.items = []

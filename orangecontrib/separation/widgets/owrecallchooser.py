@@ -15,7 +15,6 @@ from Orange.evaluation import Results
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, Output, OWWidget
-from orangewidget.utils.signals import PartialSummary, summarize
 
 from ..core.errors import InputError
 from ..core.measures import OperatingPoint
@@ -26,6 +25,7 @@ from ..learners.cuts.results import model_names, scored_results
 from ..learners.cuts.scored import Scored
 from ..learners.cuts.signal import signal_index
 from ..learners.cuts.threshold import Threshold
+from . import threshold_summary  # noqa: F401
 from .base import Job, SeparationWidget, icon
 from .figures_view import FiguresView
 from .name_box import NameBox
@@ -35,13 +35,6 @@ from .plots.scores import Histograms, ScorePlot
 
 _DIRECTIONS = {"Find out": None, "High scores": False, "Low scores": True}
 _FIGURES = ("Cut", "Recall", "Background kept", "Q factor")
-
-
-@summarize.register
-def summarize_threshold(threshold: Threshold) -> PartialSummary:
-    value = threshold.value
-    short = f"{value:.3g}" if isinstance(value, float) else f"{len(value)} cuts"
-    return PartialSummary(short, escape(str(threshold)))
 
 
 class _Chosen(NamedTuple):
@@ -72,7 +65,10 @@ class OWRecallChooser(SeparationWidget):
 
     class Information(OWWidget.Information):
         no_scores = Msg("Connect a Learner or a Model, or choose the column with the scores.")
-        unused = Msg("The scores come from the {}; the other inputs are not used.")
+        no_model = Msg(
+            "These results hold no model. For one, connect the Learner and Data instead."
+        )
+        unused = Msg("The scores come from the {}, not from the other inputs.")
 
     recall_percent = Setting(70.0)
     folds = Setting(5)
@@ -210,7 +206,7 @@ class OWRecallChooser(SeparationWidget):
         self.learner = None
         try:
             check_recall(recall)
-            if self.base_learner is not None and self.results is None:
+            if self.base_learner is not None:
                 self.learner = RecallLearner(
                     self.base_learner, signal, recall, by, folds=self.folds, weight_column=weights
                 )
@@ -252,6 +248,7 @@ class OWRecallChooser(SeparationWidget):
         self.choice = choice = chosen.choice
         threshold, target = choice.threshold, choice.threshold.target
         self.show_notes(choice.notes)
+        self.Information.no_model(shown=self.results is not None and chosen.model is None)
         self.score_plot.show_scores(chosen.histograms, threshold)
         if chosen.outline is not None:
             colour = class_colour(target, signal_index(target, threshold.signal))

@@ -110,6 +110,7 @@ def choose_cut(
         overall=_cut(scored, min_recall),
         low_is_signal=scored.low_is_signal,
         column=scored.column,
+        out_of_fold=scored.out_of_fold,
         model=None if scored.model is None else without_rows(uncut(scored.model)),
     )
     notes, bins = list(scored.notes), []

@@ -95,6 +95,7 @@ def scored_results(
     scored = Scored(
         name, data, values, signal, classes, repeats=repeats, leak=leak, notes=(*notes,)
     )
+    scored = replace(scored, out_of_fold=bool(fold_of.any()))
     if not (with_model and models):
         return scored
     if len(models) == 1:

@@ -42,6 +42,7 @@ class Scored:
     weight_column: str | None = None
     factors: np.ndarray | None = None
     repeats: np.ndarray | None = None
+    out_of_fold: bool = False
     leak: str | None = None
     notes: tuple[str, ...] = ()
 
@@ -63,7 +64,7 @@ class Scored:
         index = classes.index(signal)
         model, probabilities, factors = cross_fit(learner, known, index, folds, seed, progress)
         scored = cls(learner.name, known, probabilities, signal, classes, model, factors=factors)
-        return replace(scored, notes=(*notes, *model.notes))
+        return replace(scored, out_of_fold=True, notes=(*notes, *model.notes))
 
     @classmethod
     def from_model(

@@ -21,7 +21,8 @@ class Threshold(Stored):
     """An event is ``signal`` if its score is at least the cut; with ``low_is_signal``, at most.
 
     With a ``routing``, each of its bins has a cut in ``per_bin``, and events without a bin
-    take ``overall``. The cut was chosen for the scores of ``model``, or for those in ``column``.
+    take ``overall``. The cut was chosen for the scores of ``model``, or for those in ``column``;
+    ``out_of_fold`` says that they came from several models.
     """
 
     signal: str
@@ -33,6 +34,7 @@ class Threshold(Stored):
     per_bin: np.ndarray | None = None
     column: str = "score"
     model: Model | None = None
+    out_of_fold: bool = False
 
     @property
     def value(self) -> float | np.ndarray:

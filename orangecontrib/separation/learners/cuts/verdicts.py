@@ -216,18 +216,30 @@ def _can_score(model: Model, domain: Domain) -> bool:
     return not missing_columns(variables_needed(model), domain)
 
 
+def _scores_alike(threshold: Threshold, own: Model, model: Model, data: Table) -> bool:
+    """Models are told apart by their scores, since either may be a copy or have been saved."""
+    if own is model:
+        return True
+    if not _can_score(own, data.domain):
+        return False
+    head = data[:_ROWS_TO_COMPARE]
+    ours, theirs = (
+        threshold.scores_from(class_probabilities(one, head), one.domain.class_var)
+        for one in (own, model)
+    )
+    return np.allclose(ours, theirs)
+
+
 def _other_model_notes(threshold: Threshold, model: Model, data: Table) -> list[str]:
-    own, head = threshold.model, data[:_ROWS_TO_COMPARE]
-    if own is None or own is model:
+    own = threshold.model
+    if own is not None and _scores_alike(threshold, own, model, data):
         return []
-    if _can_score(own, data.domain):
-        ours, theirs = (
-            threshold.scores_from(class_probabilities(one, head), one.domain.class_var)
-            for one in (own, model)
-        )
-        if np.allclose(ours, theirs):
-            return []
-    return [
-        "The cut was chosen for another model's scores, so it may miss its recall; a model "
-        "refitted on all rows is surer than its fold models. Use Recall Chooser's own Model."
-    ]
+    if threshold.out_of_fold:
+        return [
+            "The cut was chosen for the models of a cross-validation, and on another model's "
+            "scores its recall can be off by a few percent. For the exact recall, use the Model "
+            "that Recall Chooser makes of a Learner and Data."
+        ]
+    if own is None:
+        return []
+    return ["The cut was chosen for another model's scores, so it may miss its recall."]
