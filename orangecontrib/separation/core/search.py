@@ -43,7 +43,11 @@ class Search:
     @property
     def best(self) -> Trial:
         """The fittest trial; of equals the smallest, and of those the earliest."""
-        return max(self.trials, key=lambda trial: rank(trial.subset, trial.fitness))
+        return self.ranking()[0]
+
+    def ranking(self) -> list[Trial]:
+        """The trials from the best to the worst."""
+        return sorted(self.trials, key=lambda t: rank(t.subset, t.fitness), reverse=True)
 
 
 def search(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .errors import InputError, quoted
-from .roc import auc, log_loss, mean_auc
+from .roc import auc, log_loss, mean_auc, ranked_classes
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,26 @@ def _auc(rows: Predicted) -> float:
     if rows.predictions.ndim == 1:
         return auc(rows.predictions, rows.y == 1, rows.weights)
     return mean_auc(rows.predictions, rows.y, rows.weights)
+
+
+def auc_terms(rows: Predicted) -> np.ndarray:
+    """Each row's part in the error of the AUC (DeLong et al. 1988), of rows ``for_ranking``.
+
+    For two models of the same rows, the squared differences sum to the variance of their gap.
+    """
+    weights = np.ones(len(rows.y)) if rows.weights is None else rows.weights
+    if rows.predictions.ndim == 1:
+        columns = {1: rows.predictions}
+    else:
+        columns = {c: rows.predictions[:, c] for c in np.unique(rows.y[weights > 0])}
+    terms = np.zeros(len(rows.y))
+    for value, scores in columns.items():
+        is_signal = rows.y == value
+        signal, background = ranked_classes(scores, is_signal, rows.weights)
+        for own, other, sign in ((is_signal, background, -1), (~is_signal, signal, 1)):
+            places, shares = other.share_above(scores[own]), weights[own] / weights[own].sum()
+            terms[own] += sign * shares * (places - shares @ places)
+    return terms / len(columns)
 
 
 def _log_loss(rows: Predicted) -> float:

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from html import escape
 from typing import Any
 
-from AnyQt.QtCore import QSize, Qt
+from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QTableView
 from Orange.base import Learner, Model
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.itemmodels import PyTableModel
-from Orange.widgets.widget import Input, Msg, Output
+from Orange.widgets.widget import Input, Msg, Output, OWWidget
 
 from ..events.source import EventSource
 from ..learners.binning.bin_models import MIN_BIN_SIZE
@@ -46,7 +46,7 @@ class OWCombinedModelOnClusters(LearnerWidget):
     class Outputs(LearnerWidget.Outputs):
         summary = Output("Cluster Summary", Table)
 
-    class Information(LearnerWidget.Information):
+    class Information(OWWidget.Information):
         data_ignored = Msg("Data is ignored while an Event Source is connected.")
 
     settings_version = 1
@@ -61,9 +61,6 @@ class OWCombinedModelOnClusters(LearnerWidget):
         self.base_learner: Learner | None = None
         self.discretization: Discretization | None = None
         super().__init__()
-
-    def sizeHint(self) -> QSize:
-        return QSize(860, super().sizeHint().height())
 
     def add_controls(self) -> None:
         changed = self.settings_changed
@@ -89,6 +86,7 @@ class OWCombinedModelOnClusters(LearnerWidget):
         self.rows = PyTableModel(parent=self)
         self.view = QTableView(showGrid=False, alternatingRowColors=True, wordWrap=False)
         self.view.setModel(self.rows)
+        self.view.setMinimumWidth(self.fontMetrics().averageCharWidth() * 72)
         self.view.verticalHeader().hide()
         self.view.horizontalHeader().setStretchLastSection(True)
         self.view.horizontalHeader().setResizeContentsPrecision(30)
@@ -122,7 +120,8 @@ class OWCombinedModelOnClusters(LearnerWidget):
             return self.column or None
         scanned = self.data if self.source is None else self.source.last_opened
         if scanned is None:
-            self.run(self.events.prepare)  # Its columns are known when ``on_done`` gets it back.
+            source = self.events
+            self.run(lambda job: job.show(source.prepare(job)))
             return None
         self.choice.offer(categorical_columns(scanned.domain))
         return self.choice.name(_NO_COLUMN)
@@ -148,11 +147,9 @@ class OWCombinedModelOnClusters(LearnerWidget):
             return super().fit_task()
         return lambda job: learner.fit_source(source, job)
 
-    def on_done(self, result: Any) -> None:
-        if isinstance(result, EventSource):
-            self.commit.now()
-        else:
-            super().on_done(result)
+    def on_partial_result(self, source: EventSource) -> None:
+        """The source has been scanned, so its columns are known. The fit replaces that task."""
+        self.commit.now()
 
     def clear_view(self) -> None:
         self.rows.wrap([])

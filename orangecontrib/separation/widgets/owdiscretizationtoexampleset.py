@@ -1,10 +1,10 @@
 """The Discretization to Example Set widget."""
 
 from Orange.data import Table
-from Orange.widgets.widget import Input, Msg, Output
+from Orange.widgets.widget import Input, Msg, Output, OWWidget
 
 from ..learners.binning.discretization import Discretization
-from .base import Job, SeparationWidget, icon
+from .base import Job, icon
 from .binning_parts import EdgesWidget
 
 
@@ -22,7 +22,7 @@ class OWDiscretizationToExampleSet(EdgesWidget):
     class Outputs:
         data = Output("Data", Table)
 
-    class Information(SeparationWidget.Information):
+    class Information(OWWidget.Information):
         data_ignored = Msg("Data is ignored while a Discretization is connected.")
 
     settings_version = 1

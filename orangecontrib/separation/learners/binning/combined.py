@@ -105,10 +105,11 @@ class CombinedLearner(WrappingLearner):
         self.check_domain(data.domain)
         routing = Routing(self._bins(data.domain, lambda: data), data)
         weights_of(data)  # Refuses bad weights before any bin is fitted.
-        class_counts, weights = class_totals(data)
+        _, weights = class_totals(data)
         bins = routing.bins_of(data)
-        counts = np.zeros((len(routing.labels) + 1, len(class_counts)), np.int64)
-        np.add.at(counts, (bins, data.Y.astype(np.intp) if len(class_counts) > 1 else 0), 1)
+        rows, columns = len(routing.labels) + 1, len(weights)
+        cells = bins % rows * columns + (data.Y.astype(np.intp) if columns > 1 else 0)
+        counts = np.bincount(cells, minlength=rows * columns).reshape(rows, columns)
         fitter = self.bin_fitter(routing.from_features, weights)
         return self._fit(data.domain, routing, counts, _fit_rows, (fitter, data, bins), progress)
 

@@ -1,6 +1,7 @@
 """Bins of one numeric column, or of several."""
 
 from collections.abc import Iterable
+from typing import TypeAlias
 
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
@@ -13,7 +14,7 @@ from ...core.stored import Stored
 from ..columns import require_columns
 from .edge_table import edges_from_table, edges_to_table
 
-Column = str | Variable
+Column: TypeAlias = str | Variable
 
 
 def binned_variable(variable: Variable) -> Variable | None:

@@ -15,12 +15,17 @@ from ...core.errors import InputError, quoted
 _EDGE = re.compile(r"(.+?)[ _]edge[ _]?\d+(?: \(\d+\))?", re.IGNORECASE | re.DOTALL)
 _NO_EDGES = " has no edges"
 _COLUMN = "binned column"
+_EXACT = "exact"
 
 
 def _exact_variable(name: str, value: float) -> ContinuousVariable:
     """A variable that Save Data writes with every digit of ``value``."""
     decimals = next(n for n in count(1) if float(f"{value:.{n}f}") == value)
-    return ContinuousVariable(name, number_of_decimals=decimals)
+    variable = ContinuousVariable(name, number_of_decimals=decimals)
+    variable.format_str = f"%.{decimals}f"
+    # A table from File is saved again with six digits. The attribute is saved in full.
+    variable.attributes[_EXACT] = value
+    return variable
 
 
 def edges_to_table(edges: Mapping[str, Sequence[float]]) -> Table:
@@ -46,7 +51,8 @@ def _number(table: Table, variable: Variable) -> float:
     if variable.is_primitive() and np.isnan(value):
         raise InputError(f"The edge '{variable.name}' has no value. Remove that column.")
     if variable.is_continuous:
-        return float(value)
+        exact = variable.attributes.get(_EXACT)
+        return exact if isinstance(exact, float) and float(f"{exact:g}") == value else float(value)
     text = variable.str_val(value)
     # File takes a column that holds only 0, 1 or 2 for a categorical one.
     if variable.is_discrete and re.fullmatch(r"-?\d+(\.\d*)?", text):

@@ -3,6 +3,7 @@
 import math
 import re
 from itertools import product
+from typing import TypeAlias
 
 import numpy as np
 from Orange.clustering.clustering import ClusteringModel
@@ -14,7 +15,7 @@ from ...core.stored import Stored
 from ..columns import missing_columns, require_columns
 from .discretization import Discretization, binned_variable
 
-By = Discretization | str | Variable
+By: TypeAlias = Discretization | str | Variable
 
 
 def _is_fixed_clustering(variable: DiscreteVariable) -> bool:

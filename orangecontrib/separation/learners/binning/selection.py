@@ -12,7 +12,7 @@ from Orange.data import Table
 from ...core import search_strategies as strategies
 from ...core.errors import InputError, quoted, warn
 from ...core.progress import Progress, part_of, silent
-from ...core.search import Search, Stopped, Strategy, Subset, search
+from ...core.search import Search, Stopped, Strategy, Subset, Trial, search
 from ...core.search_scores import Score, chosen_score
 from ...core.splits import fold_numbers, held_out
 from ...events.groups import group_numbers
@@ -114,7 +114,7 @@ class SelectionLearner(WrappingLearner):
         progress: Progress,
         report: Callable[[Table], object] | None = None,
         should_stop: Callable[[], bool] | None = None,
-    ) -> Search:
+    ) -> tuple[Search, Trial]:
         n, method = len(space.names), self.chosen_method
         most_rounds = 2 + (self.generations if method == "evolutionary" else n)
         rounds, scoring = 0, None
@@ -137,11 +137,12 @@ class SelectionLearner(WrappingLearner):
         folds = space.folds(data, numbers)
         with fitting_jobs(self.executor, folds) as run:
             scoring = space.scoring(folds, score, run, heard)
-            return search(self._strategy(n, scoring), scoring, round_done)
+            found = search(self._strategy(n, scoring), scoring, round_done)
+        return found, scoring.choice(found, progress)
 
     def fit_table(self, data: Table, progress: Progress) -> SeparationModel:
         space, score = self._prepare(data)
-        best = self._search(data, space, score, part_of(progress, 0, 0.95)).best
+        _, best = self._search(data, space, score, part_of(progress, 0, 0.95))
         model = space.fit(data, best.subset, part_of(progress, 0.95, 1))
         model.selected = space.selected(best.subset)
         return model
@@ -167,10 +168,13 @@ class SelectionLearner(WrappingLearner):
         classes = data.Y.astype(int) if data.domain.has_discrete_class else np.zeros(len(data), int)
         unseen = held_out(classes, group_numbers(data), test_fraction, self.random_state)
         seen = data[np.flatnonzero(~unseen)] if unseen.any() else data
-        found = self._search(seen, space, score, part_of(progress, 0, 0.95), report, should_stop)
-        best, trace = found.best, trace_table(found, score, space.names)
+        searching = part_of(progress, 0, 0.95)
+        found, best = self._search(seen, space, score, searching, report, should_stop)
+        trace = trace_table(found, score, space.names)
         if found.stopped:
             notes.append("The search was stopped. This is the best that it had found.")
+        if found.best.subset and not best.subset:
+            notes.append("No edges are selected: none raise the AUC by more than chance does.")
         if not best.subset and self.candidates is None:
             notes.append("No feature that was tried scores better than none.")
         selected, value = space.selected(best.subset), score.sign * best.fitness

@@ -14,10 +14,11 @@ from Orange.regression import MeanLearner
 
 from ...core.executors import job_progress
 from ...core.progress import Progress
-from ...core.search import Subset
-from ...core.search_scores import LOG_LOSS, Predicted, Score
+from ...core.search import Search, Subset, Trial
+from ...core.search_scores import LOG_LOSS, Predicted, Score, auc_terms
 from ...core.search_strategies import intervals
 from ...core.threads import parallel_map
+from ...events.groups import group_numbers
 from ..stock import fit_any
 from .bin_models import BinFitter, class_totals, predicted
 from .jobs import Run
@@ -27,6 +28,8 @@ Key = TypeVar("Key", bound=Hashable)
 Cell = tuple[tuple[int, int], ...]
 
 _SCORED_TOGETHER = 8
+#: By how many standard errors edges must raise the AUC.
+SIGNIFICANCE = 2.5
 
 
 def with_features(data: Table, subset: Subset) -> Table:
@@ -64,8 +67,10 @@ class Folds:
     def count(self) -> int:
         return int(self.numbers.max()) + 1
 
-    def rows_in(self, cell: Cell) -> np.ndarray:
-        """A mask of the rows in a bin."""
+    def rows_in(self, cell: Cell | None) -> np.ndarray:
+        """A mask of the rows in a bin. None stands for those that are in no bin."""
+        if cell is None:
+            return np.min(self.positions, axis=0) < 0
         inside = np.ones(len(self.data), bool)
         for position, (start, stop) in zip(self.positions, cell, strict=True):
             inside &= (position >= start) & (position < stop)
@@ -118,6 +123,10 @@ class Scoring:
         for subset, parts in self._by_fold(_feature_job, subsets):
             yield subset, self.score.sign * self.score.measure(Predicted.pooled(parts))
 
+    def choice(self, found: Search, progress: Progress) -> Trial:
+        """The trial to return."""
+        return found.best
+
 
 class EdgeScoring(Scoring):
     """Fits each bin once per fold, and shares it between all subsets of edges that make it.
@@ -143,10 +152,11 @@ class EdgeScoring(Scoring):
             None if total is None else np.maximum(total - class_totals(data[rows])[1], 0)
             for rows in self.tested
         ]
-        self._keep(None, np.min(folds.positions, axis=0) < 0, [None] * self.n_folds)
+        self._keep(None, [None] * self.n_folds)
 
-    def _keep(self, cell: Cell | None, inside: np.ndarray, parts: Sequence[Any]) -> None:
-        """Remember a bin's part of the score. None stands for the rows that are in no bin."""
+    def _keep(self, cell: Cell | None, parts: Sequence[Any]) -> None:
+        """Remember a bin's part of the score."""
+        inside = self.folds.rows_in(cell)
         rows = Predicted.pooled(
             [
                 own or overall.take(inside[tested])
@@ -159,7 +169,7 @@ class EdgeScoring(Scoring):
 
     def _fitted(self, cells: Sequence[Cell]) -> Iterator[Cell]:
         for cell, parts in self._by_fold(_cell_job, cells, self.overall_weights):
-            self._keep(cell, self.folds.rows_in(cell), parts)
+            self._keep(cell, parts)
             yield cell
 
     def _cells(self, subset: Subset) -> list[Cell]:
@@ -191,6 +201,28 @@ class EdgeScoring(Scoring):
         for cell in self._fitted(list(users)):
             lacking.subtract(users[cell])
             yield from (self._fitness(subset) for subset in users[cell] if not lacking[subset])
+
+    def _auc_terms(self, subset: Subset) -> np.ndarray:
+        cells, order = [None, *self._cells(subset)], np.concatenate(self.tested)
+        rows = np.concatenate([order[self.folds.rows_in(cell)[order]] for cell in cells])
+        terms = np.empty(len(rows))
+        terms[rows] = auc_terms(Predicted.pooled([self.ranked[cell] for cell in cells]))
+        return terms
+
+    def choice(self, found: Search, progress: Progress) -> Trial:
+        """By AUC, the best edges that beat none by more than chance would."""
+        ranking = found.ranking()
+        if self.score.additive or not ranking[0].subset:
+            return ranking[0]
+        plain = next(trial for trial in ranking if not trial.subset)
+        plain_terms, groups = self._auc_terms(()), group_numbers(self.folds.data)
+        for trial in ranking[: ranking.index(plain)]:
+            gaps = self._auc_terms(trial.subset) - plain_terms
+            error = np.linalg.norm(gaps if groups is None else np.bincount(groups, gaps))
+            if trial.fitness - plain.fitness > SIGNIFICANCE * error:
+                return trial
+            progress(1)
+        return plain
 
     def interval_costs(self) -> np.ndarray:
         """The cost of every bin that the edges of the one binned column allow."""

@@ -35,7 +35,9 @@ class WrappingLearner(SeparationLearner):
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         """Test and Score copies its learners. The copy uses the same executor."""
         twin = copy(self)
-        vars(twin).update(deepcopy({**vars(self), "executor": None}, memo), executor=self.executor)
+        twin.__dict__.update(
+            deepcopy({**vars(self), "executor": None}, memo), executor=self.executor
+        )
         return twin
 
     def __reduce_ex__(self, protocol: Any) -> Any:

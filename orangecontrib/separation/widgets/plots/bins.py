@@ -18,6 +18,7 @@ class BinsPlot(Plot):
 
     def __init__(self) -> None:
         super().__init__("Binned column", "Events")
+        self.setMinimumWidth(440)
         self.legend = self.add_legend()
         self.legend.setColumnCount(4)
         self.show_histogram(None)

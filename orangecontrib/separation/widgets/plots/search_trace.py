@@ -14,6 +14,7 @@ class TracePlot(Plot):
 
     def __init__(self) -> None:
         super().__init__("Subsets tried", "Cross-validated score")
+        self.setMinimumWidth(440)
         self.legend = self.add_legend()
         self.legend.setColumnCount(2)
         self.trials = self.plot(
