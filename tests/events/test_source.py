@@ -178,7 +178,7 @@ def test_a_file_also_leaves_out_what_a_class_lacks(frame, tmp_path):
     )
     source = EventSource(write(rows, tmp_path / "e.parquet"), target="class")
     assert names(source.domain.attributes) == ["x", ODD, "site", "shower"]
-    assert "'energy' (missing in a class)" in source.notes[0]
+    assert "'energy' gives the label away" in source.notes[1]
 
 
 @pytest.mark.parametrize("values", [(0, 1), (False, True), (-1.0, 1.0), ("2", "10")])
@@ -250,6 +250,9 @@ def test_threads_draw_at_once_and_leave_the_store_free(store):
     assert draws[1:] == draws[:-1]
     before = source.fingerprint()
     assert before == EventSource(store).fingerprint() != EventSource(store, metas="x").fingerprint()
+    with pytest.raises(InputError) as failed_mid_scan:
+        source.with_settings(row_filter="site > 1").prepare()
+    assert "compares text" in str(failed_mid_scan.value)
     with duckdb.connect(store) as connection:
         connection.execute("UPDATE events SET x = 0")
     assert source.fingerprint() != before
@@ -316,6 +319,9 @@ def test_real_files(reference):
     tables = reference / "tables"
     fact = EventSource(tables / "fact_mc.csv", target="class")
     assert any("'pointing_position_zd' gives the label away" in note for note in fact.notes)
+    assert names(fact.domain.metas) == ["pointing_position_zd"]
+    chosen = fact.with_settings(features=["size", "pointing_position_zd"])
+    assert len(chosen.domain.attributes) == 2 and "Leave it out" in chosen.notes[0]
     assert "corsika_event_header_total_energy" not in fact.domain
     atlas = EventSource(tables / "atlas_higgs_10k.csv", target="Label")
     assert len(atlas.domain.attributes) == 30

@@ -6,7 +6,7 @@ angles of a few runs, whose rank AUC is 0.5), or by being missing in one class.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -19,28 +19,46 @@ _COMMON_VALUE = 8  # So many events with one value are no coincidence, and no si
 _PERFECT, _STRONG, _ABOVE_SMOOTH, _MISSING_GAP = 0.98, 0.8, 0.12, 0.7
 _TRUTH = re.compile(r"(^|[._/])(true|truth|mc|corsika|ceres)_|(^|[._/])MMc[A-Z]|_(true|truth)$")
 
+_BY_ABSENCE = "gives the label away by itself: it is missing mostly in one class"
+_BY_VALUES = "gives the label away by itself: the classes take different sets of its values"
+_BY_SEPARATING = "gives the label away by itself: it separates the classes almost perfectly"
+_NAMED_AS_TRUTH = "is named like simulation truth"
+_ADVICE = "Leave it out of the features, unless it means the same in the data to be classified."
+#: The findings that no honest feature causes. One that separates may just have an easy task.
+ARTEFACTS = (_BY_ABSENCE, _BY_VALUES)
+
 
 def is_simulation_truth(name: str) -> bool:
     """Whether a column is named as ctapipe, lstchain, FACT or MARS name what was simulated."""
     return bool(_TRUTH.search(name))
 
 
-def giveaway_notes(events: Labelled, names: Sequence[str]) -> list[str]:
-    """One note per way in which features give the label away, judged on a bounded sample."""
+def giveaways(events: Labelled, names: Sequence[str]) -> dict[str, str]:
+    """What is wrong with each suspect feature, judged on a bounded sample."""
     rows = _sample(events)
     classes, y = np.unique(events.y[rows], return_inverse=True)
-    found: dict[str, list[str]] = {}
+    found = {}
     for name, column, categories in zip(names, events.X[rows].T, events.categories, strict=True):
-        reason = _reason(column, y, bool(categories)) if len(classes) > 1 else None
-        if reason:
-            found.setdefault(f"gives the label away by itself: {reason}", []).append(name)
-        elif is_simulation_truth(name):
-            found.setdefault("is named like simulation truth", []).append(name)
+        finding = _finding(column, y, bool(categories)) if len(classes) > 1 else None
+        if finding or is_simulation_truth(name):
+            found[name] = finding or _NAMED_AS_TRUTH
+    return found
+
+
+def describe_giveaways(found: Mapping[str, str], advice: str = _ADVICE) -> list[str]:
+    """One note per finding."""
+    columns: dict[str, list[str]] = {}
+    for name, finding in found.items():
+        columns.setdefault(finding, []).append(name)
     return [
-        f"{'Each of ' * (len(columns) > 1)}{quoted(columns)} {finding}. "
-        "Leave it out of the features, unless it means the same in the data to be classified."
-        for finding, columns in found.items()
+        f"{'Each of ' * (len(names) > 1)}{quoted(names, 12)} {finding}. {advice}"
+        for finding, names in columns.items()
     ]
+
+
+def giveaway_notes(events: Labelled, names: Sequence[str]) -> list[str]:
+    """Notes that point out the features which give the label away."""
+    return describe_giveaways(giveaways(events, names))
 
 
 def _sample(events: Labelled) -> np.ndarray:
@@ -55,11 +73,11 @@ def _sample(events: Labelled) -> np.ndarray:
     return np.concatenate([rows[:0], *(part for part in parts if len(part) >= _LEAST_PER_CLASS)])
 
 
-def _reason(column: np.ndarray, y: np.ndarray, categorical: bool) -> str | None:
+def _finding(column: np.ndarray, y: np.ndarray, categorical: bool) -> str | None:
     unknown = np.isnan(column)
     if unknown.any():
         if np.ptp(np.bincount(y, unknown) / np.bincount(y)) >= _MISSING_GAP:
-            return "it is missing mostly in one class"
+            return _BY_ABSENCE
         column = np.where(unknown, np.inf, column)
     order = np.argsort(column)
     values, y = column[order], y[order]
@@ -73,15 +91,12 @@ def _reason(column: np.ndarray, y: np.ndarray, categorical: bool) -> str | None:
         return _balanced_accuracy(np.repeat(cells, counts), y)
 
     fine = accuracy(max(4, len(y) // 128), borders)
-    if fine >= _PERFECT:
-        return "it separates the classes almost perfectly"
-    if (
-        fine >= _STRONG
-        and not categorical
-        and fine - accuracy(len(y) // 10, False) >= _ABOVE_SMOOTH
-    ):
-        return "the classes take different sets of its values"
-    return None
+    if fine >= _STRONG and not categorical:
+        repeated = np.bincount(y, np.repeat(common, counts)) / np.bincount(y)
+        has_few_values = fine >= _PERFECT and repeated.max() >= _PERFECT
+        if has_few_values or fine - accuracy(len(y) // 10, False) >= _ABOVE_SMOOTH:
+            return _BY_VALUES
+    return _BY_SEPARATING if fine >= _PERFECT else None
 
 
 def _balanced_accuracy(cells: np.ndarray, y: np.ndarray) -> float:

@@ -122,7 +122,8 @@ def _plain(column: Any) -> Any:
     if pa.types.is_boolean(column.type):
         return column.cast(pa.int8())
     if pa.types.is_floating(column.type) or pa.types.is_decimal(column.type):
-        return _arrow(_number(column))
+        column = _double(column)
+        return _arrow(_numpy(column)) if np.isnan(pc.sum(column).as_py() or 0) else column
     return column
 
 
@@ -143,13 +144,17 @@ def _arrow(numbers: np.ndarray) -> Any:
 
 
 def _number(value: Any) -> np.ndarray:
+    return _numpy(_double(value))
+
+
+def _double(value: Any) -> Any:
     if not _is_number(value):
         raise InputError("The filter uses text or a date where it needs a number or a condition.")
-    return _numpy(pc.cast(value, pa.float64(), safe=False))
+    return pc.cast(value, pa.float64(), safe=False)
 
 
 def _truth(value: Any) -> Any:
-    return value if pa.types.is_boolean(value.type) else pc.not_equal(_arrow(_number(value)), 0)
+    return value if pa.types.is_boolean(value.type) else pc.not_equal(_double(value), 0)
 
 
 def _pattern(value: Any) -> str:
@@ -162,7 +167,7 @@ def _compare(operator: str, left: Any, right: Any) -> Any:
     """Integers compare exactly, and a text is read as a date where it meets one."""
     if _is_number(left) and _is_number(right):
         if not (pa.types.is_integer(left.type) and pa.types.is_integer(right.type)):
-            left, right = _arrow(_number(left)), _arrow(_number(right))
+            left, right = _double(left), _double(right)
         elif pa.uint64() in (left.type, right.type):
             left, right = (value.cast(pa.decimal128(20)) for value in (left, right))
     elif pa.types.is_temporal(left.type) or pa.types.is_temporal(right.type):

@@ -11,7 +11,7 @@ from Orange.data import DiscreteVariable, Domain, Table, Variable
 from Orange.misc.collections import natural_sorted
 
 from ..core.errors import InputError, quoted
-from ..core.giveaway import giveaway_notes
+from ..core.giveaway import ARTEFACTS, describe_giveaways, giveaways
 from ..core.labelled import Labelled
 from ..core.progress import Progress, part_of
 from .backends.base import ROW, Backend
@@ -30,7 +30,6 @@ from .source_settings import SourceSettings
 from .survey import Survey
 
 _PROBED_EVENTS = 2000
-_LEAST_TO_TELL = 30
 
 
 class OpenedSource:
@@ -136,31 +135,29 @@ class OpenedSource:
         self.roles = replace(self.roles, features=features, left_out=left_out)
 
     def _probe(self, survey: Survey) -> list[str]:
-        """Look at some training events: drop defaults that a class lacks, and find giveaways."""
+        """Find giveaways in some training events. Sure ones among default features become metas."""
         classes = self.members(TRAINING)
         if not (self.roles.features and any(classes)):
             return []
         keys = sample_keys(classes, _PROBED_EVENTS, 0, True)[0]
         rows = self.rows.fetch(keys, self.roles.columns)
-        notes = [
-            f"The infinite values in {quoted(names)} are read as missing."
-            for names in [infinite_columns(rows)]
-            if names
-        ]
+        infinite = quoted(infinite_columns(rows))
+        notes = [f"The infinite values in {infinite} are read as missing."] if infinite else []
         if not self.roles.target:
             return notes
         data = self.table_of(keys, rows)
-        known = np.array([~np.isnan(data.X[y == data.Y]).all(0) for y in np.unique(data.Y)])
-        often = np.isnan(data.X).mean(0) < 1 - 0.5 / len(known)
-        lacking = ~known.all(0) & often & (len(data) >= _LEAST_TO_TELL * len(known))
-        if self._settings.features is None and lacking.any():
-            self._leave_out(np.array(self.roles.features)[lacking].tolist(), "missing in a class")
-            self._make_domain(survey)
-            data = self.table_of(keys, rows)
         categories = tuple(len(v.values) if v.is_discrete else 0 for v in self.domain.attributes)
         y, groups = data.Y.astype(int), group_numbers(data)
         events = Labelled(data.X, y, len(self.labels), categories, groups=groups)
-        return notes + giveaway_notes(events, self.roles.features)
+        found = giveaways(events, self.roles.features)
+        sure = {name: finding for name, finding in found.items() if finding in ARTEFACTS}
+        if self._settings.features is None and 0 < len(sure) < len(self.roles.features):
+            self._leave_out(sure, "giveaway")
+            self.roles = replace(self.roles, metas=(*self.roles.metas, *sure))
+            self._make_domain(survey)
+            notes += describe_giveaways(sure, "It is a meta, not a feature.")
+            found = {name: finding for name, finding in found.items() if name not in sure}
+        return notes + describe_giveaways(found)
 
     def _notes(self) -> list[str]:
         roles, notes = self.roles, [*self.backend.notes, *skipped_notes(self.backend.skipped)]

@@ -44,7 +44,8 @@ class Roles:
         by_reason: dict[str, list[str]] = {}
         for name, reason in self.left_out.items():
             by_reason.setdefault(reason, []).append(name)
-        by_reason.pop("provenance", None)
+        for reason in ("provenance", "giveaway"):  # expected, and noted at more length
+            by_reason.pop(reason, None)
         listed = "; ".join(f"{quoted(names)} ({why})" for why, names in by_reason.items())
         return [f"Not used as features: {listed}."] if listed else []
 

@@ -137,7 +137,7 @@ class EventSource(Stored):
 
     def with_settings(self, **changes: Any) -> "EventSource":
         """A source of the same table, with other values for the constructor's keywords."""
-        given = asdict(self.settings) | {"password": self._password}
+        given: dict[str, Any] = asdict(self.settings) | {"password": self._password}
         if given["target"] is None:
             del given["target"]
         return EventSource(**given | changes)

@@ -1,6 +1,7 @@
 """What a scan must find out about columns before they can become variables."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,7 +16,7 @@ class Survey:
 
     def __init__(self, schema: pa.Schema, features: Sequence[str], metas: Sequence[str]) -> None:
         self._schema = schema
-        self._values: dict[str, set[object]] = {
+        self._values: dict[str, set[Any]] = {
             name: set()
             for name in (*features, *metas)
             if is_text(kind := schema.field(name).type)

@@ -3,7 +3,14 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from AnyQt.QtCore import QAbstractTableModel, QModelIndex, QSortFilterProxyModel, Qt, pyqtSignal
+from AnyQt.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QSize,
+    QSortFilterProxyModel,
+    Qt,
+    pyqtSignal,
+)
 from AnyQt.QtGui import QPalette
 from AnyQt.QtWidgets import (
     QApplication,
@@ -12,6 +19,7 @@ from AnyQt.QtWidgets import (
     QLineEdit,
     QMenu,
     QPushButton,
+    QStyledItemDelegate,
     QTreeView,
     QVBoxLayout,
     QWidget,
@@ -42,8 +50,15 @@ class _ColumnModel(QAbstractTableModel):
         if role == Qt.DisplayRole:
             return (column.name, column.kind, f"{column.role} ▾", column.remark)[index.column()]
         if role == Qt.ForegroundRole and column.role == IGNORE:
-            return QApplication.palette().brush(QPalette.PlaceholderText)
+            faint = QApplication.palette().color(QPalette.Text)
+            faint.setAlpha(140)
+            return faint
         return None
+
+
+class _Roomy(QStyledItemDelegate):
+    def sizeHint(self, option: Any, index: QModelIndex) -> QSize:
+        return super().sizeHint(option, index) + QSize(12, 4)
 
 
 class ColumnList(QWidget):
@@ -60,6 +75,8 @@ class ColumnList(QWidget):
         self.search.textChanged.connect(self._shown.setFilterFixedString)
         self.view = QTreeView(rootIsDecorated=False, uniformRowHeights=True)
         self.view.setModel(self._shown)
+        self.view.setMinimumWidth(500)
+        self.view.setItemDelegate(_Roomy(self.view))
         self.view.setSelectionMode(QTreeView.ExtendedSelection)
         self.view.header().setStretchLastSection(False)
         self.view.header().setSectionResizeMode(QHeaderView.ResizeToContents)

@@ -9,7 +9,7 @@ from AnyQt.QtWidgets import QFileDialog, QInputDialog, QLabel
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Input, Msg, Output
+from Orange.widgets.widget import Input, Msg, Output, OWWidget
 
 from ..core.errors import InputError
 from ..events.column_roles import IGNORE, ROLES
@@ -42,7 +42,7 @@ class OWEventSource(SeparationWidget):
         validation = Output("Validation Data", Table)
         test = Output("Test Data", Table)
 
-    class Information(SeparationWidget.Information):
+    class Information(OWWidget.Information):
         remarks = Msg("{}")
 
     settings_version = 1
@@ -75,7 +75,7 @@ class OWEventSource(SeparationWidget):
         self.settingsAboutToBePacked.connect(self._remember_location)
 
     def sizeHint(self) -> QSize:
-        return super().sizeHint().expandedTo(QSize(860, 600))
+        return super().sizeHint().expandedTo(QSize(900, 600))
 
     def _remember_location(self) -> None:
         is_file = self._address and not is_server(self._address)

@@ -135,7 +135,7 @@ def counts_table(counts: dict[str, list[int]], target: DiscreteVariable | None) 
         rows.append((dot + escape(label or "no target"), numbers))
     if len(counts) > 1:
         total = [sum(part) for part in zip(*counts.values(), strict=True)]
-        rows.append((f"all {len(counts)} classes", total))
+        rows.append(("all classes", total))
     head = "".join(f"<th align='right'>{part.title()}</th>" for part in PART_NAMES)
     body = "".join(
         f"<tr><td>{name}</td>{''.join(f'<td align=right>{n:,}</td>' for n in numbers)}</tr>"
