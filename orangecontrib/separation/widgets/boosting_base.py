@@ -9,7 +9,7 @@ from typing import Any
 from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QFormLayout, QLabel, QWidget
 from Orange.base import Learner
-from Orange.data import DiscreteVariable, Table
+from Orange.data import DiscreteVariable, Domain, Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
@@ -29,8 +29,9 @@ AUTOMATIC = "Automatic"
 _SWITCH = {AUTOMATIC: None, "On": True, "Off": False}
 _SECONDS_PER_REDRAW = 0.2
 
-#: Fits a model, telling the job its progress and the watcher its rounds. Also returns some rows.
-Fit = Callable[[Job, Report], tuple[Ada2BoostModel, Table]]
+#: Fits a model, telling the job its progress and the watcher its rounds. With a base learner it
+#: also returns rows on which to measure the importances.
+Fit = Callable[[Job, Report], tuple[Ada2BoostModel, Table | None]]
 
 
 @dataclass(frozen=True)
@@ -155,8 +156,12 @@ class BoostingWidget(LearnerWidget, openclass=True):
     def add_check(self, form: QFormLayout, label: str, name: str) -> None:
         form.addRow(gui.checkBox(None, self, name, label, callback=self.settings_changed))
 
+    def training_domain(self) -> Domain | None:
+        """The domain of the events, if it is known."""
+        return None if self.data is None else self.data.domain
+
     def _target(self) -> DiscreteVariable | None:
-        domain = None if self.data is None else self.data.domain
+        domain = self.training_domain()
         return domain.class_var if domain is not None and domain.has_discrete_class else None
 
     def _signal(self) -> str | None:

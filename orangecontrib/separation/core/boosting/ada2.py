@@ -1,6 +1,6 @@
 """Ada²Boost's update rule, for members of any kind."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -13,7 +13,9 @@ from .options import TRAINING_SHARE, Ada2Options
 from .working_set import WorkingSet
 
 _WATCHED = 2000
-_MEMORISED = 0.75  # A member memorises if it errs on its own rows less than this times as often.
+# The first members show what the base is like. One won't do: it may only guess the commoner class.
+_TRIALS = 3
+_MEMORISED = 0.85  # A member memorises if it errs on its own rows less than this times as often.
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,8 @@ class Ada2Rule:
     ) -> None:
         self.members: list[Any] = []
         self.factors: list[Factors] = []
-        self.options = options.with_defaults()
+        self.options = self._given = options.with_defaults()
+        self._coarse, self._memorises = True, False
         self._base, self._prior, self._signal, self._validation = base, prior, signal, validation
         self._random = np.random.default_rng(options.seed)
 
@@ -62,14 +65,20 @@ class Ada2Rule:
     def size(self) -> int:
         return len(self.members)
 
+    def caught_up(self, events: WorkingSet) -> WorkingSet:
+        """The events with the weights that all members imply. Another thread may call this."""
+        weights, size = events.weights, len(self.factors)
+        for number in range(events.members, size):
+            confidences = self._base.confidences(self.members[number], events.rows)
+            factors = self.factors[number].weight_factors(confidences, events.y)
+            weights = _mean_one(weights * factors)
+        return replace(events, weights=weights, members=size)
+
     def adopt(self, events: WorkingSet) -> None:
-        weights = events.weights
+        weights = self.caught_up(events).weights
         if self.options.rescale_label_priors:
             weights = weights / np.where(self._prior > 0, self._prior, 1)[events.y]
         weights = _mean_one(weights)
-        for member, factors in zip(self.members, self.factors, strict=True):
-            confidences = self._base.confidences(member, events.rows)
-            weights = _mean_one(weights * factors.weight_factors(confidences, events.y))
         if events.keep:
             fresh = np.zeros(len(events), bool) if events.fresh is None else events.fresh
             candidates = np.flatnonzero(~fresh)
@@ -96,7 +105,8 @@ class Ada2Rule:
 
     def _judges(self, seed: int) -> np.ndarray | None:
         """The events to keep from the next member, unless a class is too small to part."""
-        events, share = self._events, self.options.use_subset_for_training or TRAINING_SHARE
+        options = self._given if self.size < _TRIALS else self.options
+        events, share = self._events, options.use_subset_for_training or TRAINING_SHARE
         judges = events.fresh
         if share < 1:
             rest = held_out(events.y, events.groups, 1 - share, seed)
@@ -111,10 +121,11 @@ class Ada2Rule:
     def update(self, task: Task, member: Any) -> None:
         events, weights = self._events, self._weights
         confidences = self._base.confidences(member, events.rows)
-        if not self.members:
-            self.options = self.options.suited_to(
-                _is_coarse(confidences), _memorises(confidences, events.y, weights, task.judges)
-            )
+        if self.size < _TRIALS:
+            self._coarse &= _is_coarse(confidences)
+            self._memorises |= _memorises(confidences, events.y, weights, task.judges)
+            fresh = events.fresh is not None
+            self.options = self._given.suited_to(self._coarse, self._memorises, fresh)
         factors = self._estimate(confidences, task.judges)
         self._weights = _mean_one(weights * factors.weight_factors(confidences, events.y))
         self.members.append(member)

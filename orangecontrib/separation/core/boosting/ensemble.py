@@ -18,7 +18,8 @@ from .working_set import WorkingSet
 VALIDATION_SIZE = 10_000
 _VALIDATION_SHARE = 0.2
 _NEGLIGIBLE_SHARE = 0.05
-_FEWEST_MEMBERS = 5  # So many subsets leave out hardly any event.
+_TOLERANCE = 0.002
+_FEWEST_MEMBERS = 10  # So many subsets leave out hardly any event.
 
 
 @dataclass(frozen=True)
@@ -50,21 +51,29 @@ class Ada2Ensemble(Stored):
         return log_odds.probabilities()
 
 
-def validation_rows(y: np.ndarray, groups: np.ndarray | None, seed: int) -> np.ndarray:
+def validation_rows(
+    y: np.ndarray, groups: np.ndarray | None, share: float, seed: int
+) -> np.ndarray:
     """A mask over the events that are kept for the learning curve."""
-    return held_out(y, groups, min(_VALIDATION_SHARE, VALIDATION_SIZE / len(y)), seed)
+    return held_out(y, groups, min(share, VALIDATION_SIZE / len(y)), seed)
 
 
-def _best_size(curve: list[Round]) -> int:
-    """By AUC: it goes on rising after members that memorise have made the log loss turn."""
+def _best_size(curve: list[Round], y: np.ndarray) -> int:
+    """By AUC: it goes on rising after members that memorise have made the log loss turn.
+
+    Very few members are kept only if they are better than the chance in ``y`` explains.
+    """
     aucs = np.nan_to_num(np.array([point.auc for point in curve], float))
-    return max(_FEWEST_MEMBERS, 1 + int(aucs.argmax()))
+    counts = np.bincount(y)
+    aucs[: _FEWEST_MEMBERS - 1] -= 0.005 + 0.15 / np.sqrt(counts[counts > 0].min())
+    return 1 + int(aucs.argmax())
 
 
 def _until_no_gain(
     provide: Callable[[], WorkingSet],
     base: Base,
     rule: Ada2Rule,
+    validation: WorkingSet,
     report: Report,
     interval: int | None = None,
 ) -> tuple[list[Round], int]:
@@ -77,9 +86,10 @@ def _until_no_gain(
         members=given or most,
         interval=interval,
         patience=None if given else patience,
+        tolerance=_TOLERANCE,
         report=report,
     )
-    return curve, given or _best_size(curve)
+    return curve, given or _best_size(curve, validation.y)
 
 
 def fit_ada2(
@@ -98,11 +108,11 @@ def fit_ada2(
     curve: list[Round] = []
     size = options.iterations or _FEWEST_MEMBERS
     if not options.iterations:
-        held = validation_rows(events.y, events.groups, options.seed)
+        held = validation_rows(events.y, events.groups, _VALIDATION_SHARE, options.seed)
         training, validation = (events.take(np.flatnonzero(mask)) for mask in (~held, held))
-        if validation.weights.any() and training.weights.any():
+        if min(validation.n_classes_present, training.n_classes_present) > 1:
             rule = Ada2Rule(base, options, prior, signal, validation)
-            curve, size = _until_no_gain(lambda: training, base, rule, report)
+            curve, size = _until_no_gain(lambda: training, base, rule, validation, report)
             if len(validation) <= _NEGLIGIBLE_SHARE * len(events):
                 members, factors = rule.members[:size], rule.factors[:size]
                 return Ada2Ensemble(prior, members, factors, curve, len(training))
@@ -122,6 +132,7 @@ def fit_ada2(
 
 def fit_ada2_on_draws(
     draw: Callable[[int], WorkingSet],
+    note_use: Callable[[WorkingSet], object],
     validation: WorkingSet,
     prior: np.ndarray,
     base: Base,
@@ -132,9 +143,16 @@ def fit_ada2_on_draws(
 ) -> Ada2Ensemble:
     """VLDS-Ada²Boost (Helf 2011, ch. 13): take the next draw every ``interval`` members.
 
-    ``events_used`` is left to the caller, who knows which events the draws repeat.
+    Only the caller knows which events the draws repeat, so it counts them: ``note_use`` hears
+    each draw that is used, which one that is fetched ahead may not be.
     """
     rule = Ada2Rule(base, options, prior, signal, validation)
-    with prefetched(draw) as provide:
-        curve, size = _until_no_gain(provide, base, rule, report, interval)
+    most = -(-options.iterations // interval) if options.iterations else None
+    with prefetched(lambda number: rule.caught_up(draw(number)), most) as next_draw:
+
+        def provide() -> WorkingSet:
+            note_use(events := next_draw())
+            return events
+
+        curve, size = _until_no_gain(provide, base, rule, validation, report, interval)
     return Ada2Ensemble(prior, rule.members[:size], rule.factors[:size], curve, 0)

@@ -10,9 +10,11 @@ The vote μ_j is 1 for the prediction and 0 otherwise or, if fuzzy, the member's
 """
 
 from dataclasses import dataclass
+from functools import reduce
+from operator import iadd
 
 import numpy as np
-from scipy.special import log_expit, logit, softmax
+from scipy.special import expit, log_expit, logit, softmax
 
 from ..stored import Stored
 
@@ -86,27 +88,35 @@ class Factors(Stored):
     def weight_factors(self, confidences: np.ndarray, y: np.ndarray) -> np.ndarray:
         """What each event's weight is multiplied by."""
         if self.voting.fuzzy_reweighting:
-            return np.einsum("ij,ij->i", confidences, self.reweighting.take(y, axis=0))
+            partitions = zip(confidences.T, self.reweighting.T, strict=True)
+            return reduce(iadd, (votes * column.take(y) for votes, column in partitions))
         cells = y.astype(np.intp, copy=False) * len(self.odds) + self.voting.partitions(confidences)
         return self.reweighting.take(cells)
 
     def evidence(self, confidences: np.ndarray) -> np.ndarray:
-        """What the member adds to each event's log odds of each class."""
+        """What the member adds to each event's log odds, with a row per class that has them."""
+        odds, offset = _with_own_odds(self.odds), _with_own_odds(self.offset)[:, None]
         with np.errstate(divide="ignore", invalid="ignore"):
             if not self.voting.fuzzy_reweighting:
-                table = _zero_if_undefined(np.log(self.odds.T) - self.offset)
-                return table.take(self.voting.partitions(confidences), axis=0)
-            roots = np.sqrt(self.odds)
+                table = _zero_if_undefined(np.log(odds) - offset)
+                return table.take(self.voting.partitions(confidences), axis=1)
+            roots = np.sqrt(odds)
             ratio = _voted(confidences, roots) / _voted(confidences, 1 / roots)
-            return _zero_if_undefined(np.log(ratio) - self.offset)
+            return _zero_if_undefined(np.log(ratio) - offset)
+
+
+def _with_own_odds(by_class: np.ndarray) -> np.ndarray:
+    """Of two classes only the second, since the first one's odds are their inverse."""
+    return by_class[1:] if len(by_class) == 2 else by_class
 
 
 def _voted(confidences: np.ndarray, table: np.ndarray) -> np.ndarray:
     """Σ_j μ_j · table[c, j], in which a vote of 0 cancels an infinite entry."""
     infinite = np.isinf(table)
-    sums = np.einsum("ij,cj->ic", confidences, np.where(infinite, 0, table))
+    partitions = zip(confidences.T, np.where(infinite, 0, table).T, strict=True)
+    sums = reduce(iadd, (column[:, None] * votes for votes, column in partitions))
     if infinite.any():
-        sums[(confidences > 0) @ infinite.T] = np.inf
+        sums[infinite @ (confidences.T > 0)] = np.inf
     return sums
 
 
@@ -119,7 +129,7 @@ class LogOdds:
     """The log odds of each class for some events, as the members add their evidence."""
 
     def __init__(self, prior: np.ndarray, n_events: int) -> None:
-        self._values = np.tile(logit(prior), (n_events, 1))
+        self._values = np.tile(logit(_with_own_odds(prior))[:, None], n_events)
 
     def add(self, evidence: np.ndarray) -> None:
         """Add one member's evidence. Of contradicting certain verdicts, the earliest wins."""
@@ -127,9 +137,13 @@ class LogOdds:
             self._values += evidence
             return
         values = self._values + np.where(np.isinf(self._values), 0, evidence)
-        still_open = ~np.isposinf(self._values).any(axis=1) & ~np.isneginf(values).all(axis=1)
-        self._values[still_open] = values[still_open]
+        settled = np.isposinf(self._values).any(axis=0)
+        if len(values) > 1:
+            settled |= np.isneginf(values).all(axis=0)
+        self._values = np.where(settled, self._values, values)
 
     def probabilities(self) -> np.ndarray:
         """The classes' own probabilities, scaled to sum to 1."""
-        return softmax(log_expit(self._values), axis=1)
+        if len(self._values) == 1:
+            return np.column_stack([expit(-self._values[0]), expit(self._values[0])])
+        return softmax(log_expit(self._values), axis=0).T

@@ -53,13 +53,15 @@ def boost(
     members: int,
     interval: int | None = None,
     patience: int | None = None,
+    tolerance: float = 0,
     report: Report | None = None,
 ) -> list[Round]:
     """Add up to ``members`` members to ``rule``, and return the learning curve.
 
     ``provide`` is asked for a working set at the start and then every ``interval`` members.
     With ``patience``, the loop stops once that many members, or a fifth of all if that is
-    more, have not lowered the held-out loss. ``report`` hears each round and may raise.
+    more, have not lowered the held-out loss by more than the share ``tolerance``. ``report``
+    hears each round and may raise.
     """
     curve: list[Round] = []
     best_loss, best_size, next_draw = float("inf"), 0, 0
@@ -75,7 +77,7 @@ def boost(
         curve.append(Round(rule.size, members, loss, auc))
         if report:
             report(curve[-1])
-        if loss is not None and loss < best_loss:
+        if loss is not None and loss < best_loss * (1 - tolerance):
             best_loss, best_size = loss, rule.size
         elif patience and loss is not None and rule.size - best_size > max(patience, best_size / 5):
             break

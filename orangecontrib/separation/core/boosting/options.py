@@ -7,15 +7,18 @@ from ..errors import InputError
 from ..trees.options import TreeOptions
 
 #: For each effort, the most members, and how many may pass without improvement.
-STOPPING = {"fast": (50, 5), "balanced": (300, 10), "thorough": (1000, 30)}
+STOPPING = {"fast": (50, 9), "balanced": (200, 12), "thorough": (1000, 30)}
 SMOOTHING = 1.0
 TRAINING_SHARE = 0.7
+_RATE_ON_SUBSETS, _RATE_ON_FRESH_EVENTS = 0.5, 0.3
 
 
-def check_count(name: str, value: object, least: int = 1) -> None:
-    """Refuse what is neither None nor a whole number from ``least`` on."""
+def check_count(name: str, value: object, least: int = 1, most: int | None = None) -> None:
+    """Refuse what is neither None nor a whole number within the bounds."""
     if value is not None and not (isinstance(value, Integral) and int(value) >= least):
         raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+    if isinstance(value, Integral) and most is not None and int(value) > most:
+        raise InputError(f"{name} can be at most {most:,}, not {value!r}.")
 
 
 def _check_share(name: str, value: object) -> None:
@@ -59,21 +62,25 @@ class Ada2Options(TreeOptions):
             fuzzy_partition_sizes=reweighting if sizes is None else sizes,
             fuzzy_reweighting=sizes if reweighting is None else reweighting,
             use_subset_for_training=self.use_subset_for_training or (1 if exact else None),
-            learning_rate=self.learning_rate or 1,
+            learning_rate=self.learning_rate or (1 if exact else None),
             smoothing=SMOOTHING if self.smoothing is None else self.smoothing,
         )
 
-    def suited_to(self, coarse: bool, memorises: bool) -> "Ada2Options":
-        """Settle the rest by the first member.
+    def suited_to(self, coarse: bool, memorises: bool, fresh: bool) -> "Ada2Options":
+        """Settle the rest by what the first members are like.
 
         Hard votes boost a ``coarse`` member, such as a stump, fastest, but would throw away the
-        ranking of a finer one. Only a coarse member that doesn't memorise gets all rows.
+        ranking of a finer one. Only a coarse member that doesn't memorise gets all rows. One that
+        memorises is noisy, so short steps do better: they average over more members.
         """
         fuzzy = self.fuzzy_reweighting is None and not coarse
+        rate = _RATE_ON_SUBSETS if self.use_subset_for_training is None else 1
+        rate = _RATE_ON_FRESH_EVENTS if fresh else rate
         share = 1 if coarse and not memorises else TRAINING_SHARE
         return replace(
             self,
             fuzzy_partition_sizes=self.fuzzy_partition_sizes or fuzzy,
             fuzzy_reweighting=self.fuzzy_reweighting or fuzzy,
             use_subset_for_training=self.use_subset_for_training or share,
+            learning_rate=self.learning_rate or (rate if memorises else 1),
         )

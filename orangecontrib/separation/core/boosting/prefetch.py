@@ -10,8 +10,13 @@ WorkingSet = TypeVar("WorkingSet")
 
 
 @contextmanager
-def prefetched(draw: Callable[[int], WorkingSet]) -> Iterator[Callable[[], WorkingSet]]:
-    """Provide ``draw(0)``, ``draw(1)``, ..., each computed ahead on one background thread."""
+def prefetched(
+    draw: Callable[[int], WorkingSet], most: int | None = None
+) -> Iterator[Callable[[], WorkingSet]]:
+    """Provide ``draw(0)``, ``draw(1)``, ..., each computed ahead on one background thread.
+
+    A caller that will ask for ``most`` working sets at most is spared waiting for another.
+    """
     numbers = count()
     with ThreadPoolExecutor(1, thread_name_prefix="separation-prefetch") as thread:
         ahead = thread.submit(draw, next(numbers))
@@ -19,7 +24,8 @@ def prefetched(draw: Callable[[int], WorkingSet]) -> Iterator[Callable[[], Worki
         def provide() -> WorkingSet:
             nonlocal ahead
             ready = ahead.result()
-            ahead = thread.submit(draw, next(numbers))
+            if (number := next(numbers)) != most:
+                ahead = thread.submit(draw, number)
             return ready
 
         yield provide

@@ -12,7 +12,8 @@ class WorkingSet:
 
     Rows with the same number in ``groups`` stay together. The rows that ``fresh`` marks only
     estimate factors. With ``keep``, the others are candidates, of which so many are kept, in
-    proportion to their boosting weights.
+    proportion to their boosting weights. ``weights`` already take the first ``members``
+    members into account.
     """
 
     rows: Any
@@ -21,9 +22,15 @@ class WorkingSet:
     groups: np.ndarray | None = None
     fresh: np.ndarray | None = None
     keep: int | None = None
+    members: int = 0
 
     def __len__(self) -> int:
         return len(self.y)
+
+    @property
+    def n_classes_present(self) -> int:
+        """How many classes have some weight."""
+        return int(np.count_nonzero(np.bincount(self.y, self.weights)))
 
     def take(self, indices: np.ndarray) -> "WorkingSet":
         """The events at these indices."""

@@ -3,6 +3,7 @@
 import numpy as np
 from Orange.data import Table
 
+from ...core.errors import InputError
 from ...core.progress import Progress, silent
 from ..stock import probabilities_of
 from ..tables import features_of
@@ -13,7 +14,7 @@ _VALUES_AT_ONCE = 1 << 22
 
 
 def feature_importances(
-    model: Ada2BoostModel, data: Table, progress: Progress = silent
+    model: Ada2BoostModel, data: Table | None = None, progress: Progress = silent
 ) -> dict[str, float]:
     """Each feature's share of the importance.
 
@@ -22,6 +23,8 @@ def feature_importances(
     """
     if model.importances is not None:
         return model.importances
+    if data is None or not len(data):
+        raise InputError("With a base learner, importances are measured on data. Give some rows.")
     names = [variable.name for variable in model.domain.attributes]
     random = np.random.default_rng(0)
     size = min(len(data), max(20, _SCORED_ROWS // len(names)))
@@ -35,7 +38,9 @@ def feature_importances(
         shuffled = np.tile(X, (len(columns), 1, 1))
         shuffled[np.arange(len(columns)), :, columns] = np.roll(X[:, columns], 1, axis=0).T
         copies = rows[np.tile(np.arange(size), len(columns))]
-        probes = Table.from_numpy(rows.domain, np.vstack(shuffled), copies.Y, copies.metas)
+        probes = Table.from_numpy(
+            rows.domain, shuffled.reshape(-1, len(names)), copies.Y, copies.metas
+        )
         moved = probabilities_of(model, probes).reshape(len(columns), size, -1)
         moves[columns] = np.abs(moved - scores).sum(axis=(1, 2))
     return dict(zip(names, map(float, moves / (moves.sum() or 1)), strict=True))

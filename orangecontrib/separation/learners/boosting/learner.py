@@ -1,5 +1,6 @@
 """Ada²Boost on a table in memory."""
 
+from dataclasses import replace
 from secrets import randbits
 from typing import Any
 
@@ -27,12 +28,13 @@ class Reporter:
 
     def __init__(self, progress: Progress, watch: Report | None) -> None:
         self._progress, self._watch, self._done = progress, watch, 0.0
+        self.held_out = True
 
     def __call__(self, point: Round) -> None:
         self._done = max(self._done, point.members / point.planned)
         self.heartbeat()
         if self._watch:
-            self._watch(point)
+            self._watch(point if self.held_out else replace(point, held_out=False))
 
     def heartbeat(self, done: float = 0, message: str = "", /) -> None:
         """Give the user a chance to cancel within a member."""

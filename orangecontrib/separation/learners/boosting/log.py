@@ -6,6 +6,7 @@ import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 
 from ...core.boosting.ensemble import Ada2Ensemble
+from ...core.boosting.loop import Round
 
 
 def _partition_columns(ensemble: Ada2Ensemble, target: DiscreteVariable) -> dict[str, np.ndarray]:
@@ -19,15 +20,15 @@ def _partition_columns(ensemble: Ada2Ensemble, target: DiscreteVariable) -> dict
     }
 
 
-def training_log(ensemble: Any, target: DiscreteVariable) -> Table:
+def training_log(ensemble: Any, curve: list[Round], target: DiscreteVariable) -> Table:
     """The learning curve, with each tree's leaves or each member's contingency table and factors.
 
     A table can't hold the infinite factor of a pure partition, which so appears as missing.
     """
     members = np.arange(1, ensemble.size + 1)
-    points = {point.members: (point.auc, point.loss) for point in ensemble.curve}
+    points = {point.members: (point.auc, point.loss) for point in curve}
     aucs, losses = np.array([points.get(member, (None, None)) for member in members], float).T
-    events = "Held-out" if all(point.held_out for point in ensemble.curve) else "Training"
+    events = "Held-out" if all(point.held_out for point in curve) else "Training"
     columns = {"Member": members, f"{events} AUC": aucs, f"{events} log loss": losses}
     if isinstance(ensemble, Ada2Ensemble):
         columns |= _partition_columns(ensemble, target)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import replace
 from itertools import compress
 from typing import Any
 
@@ -27,9 +28,13 @@ class Ada2BoostModel(SeparationModel):
 
     #: The filter of the event source that trained the model, if any.
     row_filter: str | None = None
+    #: False if training events had to stand in for the validation events.
+    validated = True
 
     def __init__(self, domain: Domain, ensemble: Any) -> None:
         self.ensemble = ensemble
+        #: How many different events the fit used.
+        self.events_used: int = ensemble.events_used
         # A member may need a meta, such as the column that bins the events.
         super().__init__(domain if self.has_base else Domain(domain.attributes, domain.class_vars))
 
@@ -44,14 +49,10 @@ class Ada2BoostModel(SeparationModel):
         return self.ensemble.size
 
     @property
-    def events_used(self) -> int:
-        """How many different events trained the model."""
-        return self.ensemble.events_used
-
-    @property
     def curve(self) -> list[Round]:
         """The learning curve. Where the fit stopped by itself, it goes on beyond ``size``."""
-        return self.ensemble.curve
+        curve = self.ensemble.curve
+        return curve if self.validated else [replace(point, held_out=False) for point in curve]
 
     @property
     def importances(self) -> dict[str, float] | None:
@@ -63,7 +64,7 @@ class Ada2BoostModel(SeparationModel):
 
     def training_log(self) -> Table:
         """One row per member."""
-        return training_log(self.ensemble, self.domain.class_var)
+        return training_log(self.ensemble, self.curve, self.domain.class_var)
 
     def truncated(self, size: int) -> "Ada2BoostModel":
         """The model of the first ``size`` members, or of all if there are no more."""
@@ -92,6 +93,12 @@ class Ada2BoostModel(SeparationModel):
             return data
         require_columns(self.required_variables(), data.domain)
         return data.transform(ours)
+
+    def get_backmappers(self, data: Table) -> tuple[Any, list[int]]:
+        # Orange would copy and renormalise the scores for any target but the very same object.
+        if same_coding(data.domain.class_vars, self.domain.class_vars):
+            return None, []
+        return super().get_backmappers(data)
 
     def predict_storage(self, data: Table) -> np.ndarray:
         X = features_of(data)
