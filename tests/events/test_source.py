@@ -236,6 +236,11 @@ def test_restricted_sources_share_the_domain_and_the_held_out_sets(frame, source
     assert sum(map(len, high.batches(["site"]))) == (frame["x"] >= 0.25).sum()
 
 
+def test_names_match_in_another_letter_case(parquet, source):
+    shouted = EventSource(parquet, target="CLASS", metas="Id", key="ID")
+    assert shouted.domain == source.domain
+
+
 def test_weights(frame, parquet):
     source = EventSource(parquet, target="class", weight="weight", metas="id", test_fraction=0)
     np.testing.assert_allclose(source.class_weights, frame.groupby("class")["weight"].sum())

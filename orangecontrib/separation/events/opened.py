@@ -52,6 +52,7 @@ class OpenedSource:
         whole: "OpenedSource | None" = None,
     ) -> None:
         self.backend, self.stamp = backend, backend.stamp()
+        settings = settings.spelt_as(backend.schema.names)
         self._settings, self._filter = settings, row_filter
         keys = [whole.roles.key] if whole else keys_to_try(backend, settings)
         for key in keys:

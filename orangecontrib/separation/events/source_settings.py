@@ -1,10 +1,13 @@
 """What a user chooses about a source of events."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from ..core.errors import InputError
 from .locations import is_server
+from .names import match_columns
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,21 @@ class SourceSettings:
                 "The test and validation fractions can't be negative and must add up to less "
                 f"than 1, but they are {fractions[0]:g} and {fractions[1]:g}."
             )
+
+    def spelt_as(self, columns: Sequence[str]) -> "SourceSettings":
+        """These settings with each name in the letter case that it has among ``columns``."""
+
+        def spell(given: Any) -> Any:
+            if isinstance(given, tuple):
+                return tuple(map(spell, given))
+            return (
+                given
+                if not given or given in columns
+                else match_columns([given], columns).get(given, given)
+            )
+
+        roles = "target", "features", "metas", "key", "weight", "groups"
+        return replace(self, **{role: spell(getattr(self, role)) for role in roles})
 
     @property
     def name(self) -> str:

@@ -90,7 +90,7 @@ def _choose(request: Request, job: Job) -> EventSource:
     backend = source.backend()
     guessed = {} if request.is_input else {"target": likely_target(backend)}
     if request.last is None:  # so that the user can mend roles that turn out to be wrong
-        plain = source.with_settings(**guessed).settings
+        plain = source.with_settings(**guessed).settings.spelt_as(backend.schema.names)
         columns = _columns(backend, assign_roles(backend, plain, keys_to_try(backend, plain)[0]))
         for column in columns:
             column.role = request.roles.get(column.name, column.role)
