@@ -2,5 +2,8 @@
 
 EXPORTS = {
     "InputError": "core.errors",
+    "TreeEncoder": "core.trees.encoder",
+    "TreeEnsemble": "core.trees.ensemble",
+    "TreeSequence": "core.trees.forest",
     "SeparationWarning": "core.errors",
 }

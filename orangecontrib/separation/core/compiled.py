@@ -6,21 +6,31 @@ machine code beside the source or, where that is read-only, in the user's cache 
 """
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numba
 
 # No flag here lets the compiler reorder a sum or assume that NaN is absent.
-_ARITHMETIC = {"contract", "arcp", "nsz"}
+_OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "fastmath": {"contract", "arcp", "nsz"},
+    "no_cfunc_wrapper": True,
+}
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls."""
-    return numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=_ARITHMETIC)(function)
+    return numba.njit(**_OPTIONS, cache=True, nogil=True)(function)
 
 
 def subkernel(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call, which spares compiling a Python wrapper."""
-    return numba.njit(
-        error_model="numpy", fastmath=_ARITHMETIC, no_cpython_wrapper=True, no_cfunc_wrapper=True
-    )(function)
+    return numba.njit(**_OPTIONS, no_cpython_wrapper=True)(function)
+
+
+def is_cached(compiled: Any) -> bool:
+    """Whether a kernel can run without being compiled first."""
+    module = compiled.py_func.__module__.rpartition(".")[2]
+    pattern = f"{module}.{compiled.py_func.__name__}-*.nbi"
+    return bool(compiled.signatures) or any(Path(compiled.stats.cache_path).glob(pattern))

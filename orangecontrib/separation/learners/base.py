@@ -10,7 +10,7 @@ from Orange.data import Domain, Table, Variable
 from ..core.errors import warn
 from ..core.progress import Progress, silent
 from ..core.stored import Stored
-from .columns import require_columns
+from .columns import require_columns, same_coding
 from .tables import target_problem, with_known_target
 
 
@@ -30,7 +30,19 @@ class SeparationModel(Stored, Model):
 
     def data_to_model_domain(self, data: Table, progress_callback: Any = silent) -> Table:
         require_columns(self.required_variables(), data.domain)
-        return data if data.domain == self.domain else data.transform(self.domain)
+        theirs, ours = data.domain, self.domain
+        if theirs is ours or all(
+            same_coding(getattr(theirs, part), getattr(ours, part))
+            for part in ("attributes", "class_vars", "metas")
+        ):
+            return data
+        return data.transform(ours)
+
+    def get_backmappers(self, data: Table) -> tuple[Any, list[int]]:
+        # Orange would copy and renormalise the scores for any target but the very same object.
+        if same_coding(data.domain.class_vars, self.domain.class_vars):
+            return None, []
+        return super().get_backmappers(data)
 
 
 class SeparationLearner(Learner):

@@ -1,6 +1,6 @@
 """Checks that new data has the columns that a model needs; Orange would fill in NaN."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from Orange.data import Domain, Variable
 
@@ -24,9 +24,19 @@ def _variables_in(thing: object, depth: int) -> Iterator[Variable]:
                 yield from _variables_in(part, depth - 1)
 
 
-def missing_columns(needed: Iterable[Variable], domain: Domain) -> list[str]:
-    """The names of the columns that ``domain`` lacks to give or to compute ``needed``."""
-    missing: dict[str, None] = {}
+def same_coding(variables: Sequence[Variable], others: Sequence[Variable]) -> bool:
+    """Whether the same numbers mean the same. Orange's ``==`` ignores the order of values."""
+    return variables is others or (
+        variables == others
+        and all(
+            a.values == b.values for a, b in zip(variables, others, strict=True) if a.is_discrete
+        )
+    )
+
+
+def missing_variables(needed: Iterable[Variable], domain: Domain) -> list[Variable]:
+    """The raw variables that ``domain`` lacks to give or to compute ``needed``."""
+    missing: dict[str, Variable] = {}
     waiting, seen = list(needed)[::-1], set()
     while waiting:
         variable = waiting.pop()
@@ -34,10 +44,15 @@ def missing_columns(needed: Iterable[Variable], domain: Domain) -> list[str]:
             continue
         seen.add(id(variable))
         if variable.compute_value is None:
-            missing[variable.name] = None
+            missing[variable.name] = variable
         else:
             waiting.extend(_variables_in(variable.compute_value, _DEPTH))
-    return list(missing)
+    return list(missing.values())
+
+
+def missing_columns(needed: Iterable[Variable], domain: Domain) -> list[str]:
+    """The names of the ``missing_variables``."""
+    return [variable.name for variable in missing_variables(needed, domain)]
 
 
 def require_columns(needed: Iterable[Variable], domain: Domain, user: str = "the model") -> None:

@@ -36,10 +36,9 @@ class LearnerWidget(SeparationWidget, openclass=True):
         self.data: Table | None = None
         self.learner: Any = None
         self.model: Any = None
-        name = gui.lineEdit(
+        self._name_edit = gui.lineEdit(
             self.controlArea, self, "learner_name", box="Name", callback=self.settings_changed
         )
-        name.setPlaceholderText(self.name)
         self.add_controls()
         gui.rubber(self.controlArea)
         gui.auto_apply(self.buttonsArea, self, "auto_apply", commit=self.commit)
@@ -47,6 +46,10 @@ class LearnerWidget(SeparationWidget, openclass=True):
 
     def add_controls(self) -> None:
         """Build the controls and the main area."""
+
+    def default_learner_name(self) -> str:
+        """The learner's name unless the user types one."""
+        return self.name
 
     def create_learner(self) -> Learner | None:
         """The learner that the settings and inputs describe; None if an input is lacking."""
@@ -75,6 +78,7 @@ class LearnerWidget(SeparationWidget, openclass=True):
     @gui.deferred
     def commit(self) -> None:
         self.reset()
+        self._name_edit.setPlaceholderText(self.default_learner_name())
         self.learner = self.model = None
         self.clear_outputs()
         try:
@@ -83,7 +87,7 @@ class LearnerWidget(SeparationWidget, openclass=True):
             self.fail(error)
         if self.learner is None:
             return
-        self.learner.name = self.learner_name or self.name
+        self.learner.name = self.learner_name or self.default_learner_name()
         self.Outputs.learner.send(self.learner)
         if task := self.fit_task():
             self.run(task)

@@ -1,0 +1,122 @@
+"""The fitter of members for the built-in trees: draws, gathers and grows, several at once."""
+
+import threading
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..threads import parallel_map
+from .grower import grow
+from .histograms import LANES, STRIDE
+from .pool import Pool
+from .recipe import Recipe
+from .routing import BLOCK
+from .working_set import draw, gather, to_codes
+
+_RANDOM_NUMBERS = 1 << 14
+#: Below this many codes in a working set, handing trees to threads costs more than it saves.
+_WORTH_THREADS = 30_000
+
+
+@dataclass(frozen=True)
+class TreeTask:
+    """Grow ``members`` trees for each output, with up to ``leaves`` leaves, on these residuals.
+
+    ``pull`` is each output's sum of weight · |residual|, and ``weight`` the sum of the weights.
+    ``merit`` says how much each column has gained lately, for each output.
+    """
+
+    pool: Pool
+    residuals: np.ndarray
+    pull: np.ndarray
+    weight: float
+    merit: np.ndarray
+    members: int
+    leaves: int
+
+
+class TreeFitter:
+    """Grows the structure of trees. Their leaf values are left to the update rule.
+
+    All random numbers are drawn on the calling thread, so threads don't change the result.
+    """
+
+    def __init__(self, recipe: Recipe, levels: np.ndarray, random: np.random.Generator) -> None:
+        self._recipe, self._levels, self._random = recipe, levels, random
+        self._uniform = random.random(_RANDOM_NUMBERS + BLOCK, np.float32)
+        self._luck = np.exp(recipe.luck * random.standard_normal(_RANDOM_NUMBERS, np.float32))
+        self._width = -(-min(recipe.columns, len(levels)) // STRIDE) * STRIDE
+        self._scratch = threading.local()
+
+    def __call__(self, task: TreeTask) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each member and output in turn: the splits, and the columns that were on offer."""
+        jobs = [
+            (output, self._columns(merit), *self._chance(len(task.pool.codes)))
+            for _ in range(task.members)
+            for output, merit in enumerate(task.merit)
+        ]
+        if min(self._recipe.working_set, task.pool.size) * self._width < _WORTH_THREADS:
+            return [self._grow(task, *job) for job in jobs]
+        return parallel_map(lambda job: self._grow(task, *job), jobs)
+
+    def _columns(self, merit: np.ndarray) -> np.ndarray:
+        """Draw columns by merit. Spare room repeats the best ones, on other grids of bins."""
+        keys = self._random.standard_exponential(len(merit)) / merit
+        return np.argsort(keys)[np.arange(self._width) % min(len(merit), self._recipe.columns)]
+
+    def _chance(self, n_blocks: int) -> tuple[np.ndarray, np.ndarray]:
+        numbers = self._random.random(self._width + n_blocks, np.float32)
+        return numbers[: self._width], (numbers[self._width :] * _RANDOM_NUMBERS).astype(np.int32)
+
+    def _buffers(self) -> tuple[np.ndarray, ...]:
+        """This thread's rows, packed gradients, bins, bin tables and histograms."""
+        if not hasattr(self._scratch, "buffers"):
+            recipe, width = self._recipe, self._width
+            room = int(recipe.working_set + 8 * recipe.working_set**0.5) + BLOCK
+            self._scratch.buffers = (
+                np.empty(room, np.int32),
+                np.empty(room, np.int64),
+                np.empty((room, width), np.uint8),
+                np.empty((width, 256), np.uint8),
+                _aligned((recipe.leaves, -(-width // LANES), recipe.bins, LANES)),
+            )
+        return self._scratch.buffers
+
+    def _grow(
+        self,
+        task: TreeTask,
+        output: int,
+        columns: np.ndarray,
+        shifts: np.ndarray,
+        offsets: np.ndarray,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        recipe, pool = self._recipe, task.pool
+        rows, packed, bins, coarse, histograms = self._buffers()
+        mean_residual = max(task.pull[output] / task.weight, 1e-6)
+        floor = recipe.floor * mean_residual
+        rate = recipe.working_set / (task.weight * (mean_residual + floor))
+        kept, noise = draw(
+            task.residuals, output, pool.weights, rate, floor, self._uniform, offsets, rows, packed
+        )
+        gather(pool.codes, rows[:kept], columns, self._levels, shifts, recipe.bins, coarse, bins)
+        splits = np.empty((task.leaves, 3), np.int32)
+        size = grow(
+            bins[:kept],
+            packed,
+            recipe.split_penalty * noise + 1,
+            recipe.least_hessian * noise,
+            recipe.least_gain * noise,
+            self._luck[offsets[0] // 2 :],
+            histograms,
+            splits,
+        )
+        to_codes(splits[:size], columns, coarse)
+        return splits[:size], columns
+
+
+def _aligned(shape: tuple[int, ...]) -> np.ndarray:
+    """An int64 array whose rows of lanes each fill one cache line."""
+    size = int(np.prod(shape))
+    raw = np.empty(size + LANES, np.int64)
+    start = -raw.ctypes.data % 64 // 8
+    return raw[start : start + size].reshape(shape)
