@@ -310,3 +310,21 @@ def test_the_command(store, write, capsys):
     assert column(store, "class") == ["gamma", "gamma", "hadron"]
     assert main(["import", store, "--class", a]) == 1
     assert "class name" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory from /proc")
+def test_memory_is_flat_and_the_order_is_kept(tmp_path, run_python):
+    million, peaks = pa.table({f"x{i}": np.arange(1e6) / 7 + i for i in range(12)}), []
+    for millions in (3, 12):
+        path, store = tmp_path / "a.parquet", tmp_path / f"{millions}.duckdb"
+        pq.write_table(pa.concat_tables([million] * millions), path, use_dictionary=False)
+        printed = run_python(f"""
+            from orangecontrib.separation import import_events
+            import_events({str(store)!r}, {{"g": {str(path)!r}}})
+            print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+        """)
+        peaks.append(int(printed) / 1024)
+    assert peaks[1] < peaks[0] + 250
+    misplaced = "event_key != rowid OR source_entry != rowid OR x0 != rowid % 1000000 / 7"
+    assert query(store, f"SELECT count(*), count_if({misplaced}) FROM events") == [(12_000_000, 0)]

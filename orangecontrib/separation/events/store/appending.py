@@ -1,29 +1,24 @@
 """Adds one file to an open store, in one transaction."""
 
-from collections.abc import Generator
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import duckdb
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import xxhash
 
-from ...core.boosting.prefetch import prefetched
-from ...core.errors import InputError, quoted
+from ...core.errors import InputError
 from ...core.progress import Progress, part_of
 from ..file_types import format_of
 from ..reading import EventFile, open_events
-from .catalogue import CLASS, EVENTS, OWN_COLUMNS, Connection, ImportedTable, record, sql_name
-from .columns import make_room, stored_names, without_nan
+from .catalogue import EVENTS, OWN_COLUMNS, Connection, ImportedTable, record
+from .columns import make_room, stored_names
+from .insertion import insert_table, limit_memory
 from .summary import StoreSummary
 
-MOST_COLUMNS = 10_000
+MOST_COLUMNS = 5_000
 
-_ROW_GROUP = 122_880  # DuckDB compresses and writes rows in groups of this many
-_VALUES_PER_CHUNK = 1 << 22
 _ROLES = {"class": "the target", "meta": "a meta", "weight": "the weight"}
 
 
@@ -106,15 +101,19 @@ class Appender:
         ]
         expected = events.n_rows or file.size / (8 * len(names))
         tables, done = [], 0
+
+        def on_chunk(count: int) -> None:
+            nonlocal done
+            done += count
+            step(min(1.0, done / expected), message)
+
+        limit_memory(self.connection, len(self._names | names))
         self.connection.begin()
         try:
             make_room(self.connection, events, names)
             for name in new:
                 table = replace(file, table=name, first_key=self._next_key + done)
-                with closing(self._inserting(events, table)) as counts:
-                    for count in counts:
-                        done += count
-                        step(min(1.0, done / expected), message)
+                insert_table(self.connection, events, table, on_chunk)
                 record(self.connection, table)
                 tables.append(table)
             status = events.path.stat()
@@ -131,46 +130,6 @@ class Appender:
             self._remember(table)
         self.summary.tables += tables
         self.summary.added[events.path] = done
-
-    def _inserting(self, events: EventFile, table: ImportedTable) -> Generator[int, None, None]:
-        """Insert a table chunk by chunk, and complete its description. Yields the chunks' sizes."""
-        stored = list(table.columns.values())
-        places = [f"c{position}" for position in range(len(stored))]
-        insert = (
-            f"INSERT INTO {EVENTS} ({', '.join(map(sql_name, [*OWN_COLUMNS, *stored]))}) "
-            f"SELECT entry + ?, ?, ?, ?, entry, {', '.join(places)} FROM chunk"
-        )
-        rows = min(2 * _ROW_GROUP, _VALUES_PER_CHUNK // len(stored))
-        chunks = events.chunks(rows=rows, table=table.table)
-        empty, labels = set(stored), set()
-        own_label = next((n for n, name in enumerate(table.columns) if name.lower() == CLASS), None)
-
-        def read(_: int) -> list[pa.Array] | None:
-            chunk = next(chunks, None)
-            return None if chunk is None else [without_nan(column) for column in chunk.columns]
-
-        with prefetched(read) as provide:
-            while (columns := provide()) is not None:
-                count = len(columns[0])
-                entries = pa.array(np.arange(table.n_events, table.n_events + count))
-                self.connection.register("chunk", pa.table([entries, *columns], ["entry", *places]))
-                self.connection.execute(
-                    insert, [table.first_key, table.label, table.path, table.table]
-                )
-                self.connection.unregister("chunk")
-                empty -= {n for n, c in zip(stored, columns, strict=True) if c.null_count < count}
-                if own_label is not None and len(labels) < 2:
-                    labels.update(pc.unique(columns[own_label]).drop_null()[:5].to_pylist())
-                table.n_events += count
-                yield count
-        table.empty = sorted(empty)
-        if len(labels) > 1:
-            table.notes = [
-                *table.notes,
-                f"All of '{events.path.name}' is imported as '{table.label}', but its own class "
-                f"column holds {quoted(sorted(map(str, labels)))}. To use those labels, open the "
-                "file in Event Source instead.",
-            ]
 
 
 def _set_aside(schema: pa.Schema, names: dict[str, str]) -> dict[str, str]:

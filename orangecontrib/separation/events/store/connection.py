@@ -17,7 +17,6 @@ from .catalogue import Connection, create_tables, is_store
 PATIENCE = 3.0
 """Seconds to wait for a store that is in use. Readers hold one only for a moment."""
 
-_WRITING_MEMORY = "1GB"
 _SPILL_FOLDER = Path(tempfile.gettempdir()) / f"orange-separation-{uuid.uuid4().hex}"
 _SETTINGS = {
     "autoinstall_known_extensions": False,
@@ -62,6 +61,7 @@ def connect(path: AnyPath, *, write: bool = False, create: bool = False) -> Iter
             raise InputError(f"The event store '{path}' does not exist.")
         connection = _open(path, write or create)
         try:
+            connection.execute("SET enable_progress_bar = false")
             if not is_store(connection) and (write or create):
                 raise InputError(
                     f"'{path}' is a database, but not an event store. Choose another file name."
@@ -77,7 +77,6 @@ def _open(path: Path, write: bool) -> Connection:
     import duckdb
 
     deadline = time.monotonic() + PATIENCE
-    settings = _SETTINGS | ({"memory_limit": _WRITING_MEMORY} if write else {})
     while True:
         try:
             with _guard:
@@ -85,7 +84,9 @@ def _open(path: Path, write: bool) -> Connection:
                     raise InputError(f"'{path}' is not an event store. Choose another file name.")
                 # Writers in one process would share DuckDB's lock, and import a file twice.
                 if not (write and _users[path]):
-                    connection = duckdb.connect(str(path), read_only=not write, config=settings)
+                    connection = duckdb.connect(
+                        str(path), read_only=not write, config=dict(_SETTINGS)
+                    )
                     _users[path] += 1
                     return connection
         except duckdb.Error as error:
