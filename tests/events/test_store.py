@@ -17,6 +17,7 @@ from orangecontrib.separation import import_events
 from orangecontrib.separation.cli.main import main
 from orangecontrib.separation.core.errors import Cancelled, InputError, SeparationWarning
 from orangecontrib.separation.events.store import (
+    appending,
     connect,
     connection,
     sql_name,
@@ -164,13 +165,27 @@ def test_a_file_with_both_classes_is_pointed_out(store, write):
         import_events(store, {"g": write("a", {"x": [1, 2], "class": ["g", "h"]})})
 
 
-def test_a_bad_file_leaves_no_trace_and_the_others_go_in(store, write, tmp_path):
+@pytest.mark.parametrize("store_is_large", [False, True])
+def test_a_bad_file_leaves_no_trace_and_the_others_go_in(
+    store, write, tmp_path, monkeypatch, store_is_large
+):
+    if store_is_large:
+        monkeypatch.setattr(appending, "_VALUES_ALTERED_AT_ONCE", 0)
     bad = tmp_path / "bad.csv"
     bad.write_text("x,new\n" + "1.5,2.5\n" * 400_000 + "1.5")
     files = {"g": [write("a", {"x": [1]}), bad], "h": [write("b", {"x": [2]})]}
     with pytest.raises(InputError, match=r"(?s)1 of 3 files.*bad.csv.*truncated"):
         import_events(store, files)
     assert [(row[0], *row[5:]) for row in query(store, "FROM events")] == [(0, 1), (1, 2)]
+
+
+def test_a_column_left_by_a_killed_import_is_no_feature_and_goes(store, write):
+    import_events(store, {"g": write("a", {"x": [1]})})
+    with connect(store, write=True) as writer:
+        writer.execute("ALTER TABLE events ADD COLUMN new DOUBLE")
+        assert unusable_columns(writer) == {"new": "has no values"}
+    import_events(store, {"g": write("b", {"x": [2], "NEW": ["text"]})})
+    assert column(store, "NEW") == [None, "text"]
 
 
 def test_cancelling_rolls_back(store, write):

@@ -1,9 +1,8 @@
 """Between Arrow's columns and Orange's tables."""
 
 from collections import Counter
-from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -28,16 +27,14 @@ MOST_CATEGORIES = 100
 LARGEST_EXACT = 2**53
 """Beyond this, neighbouring integers are the same float."""
 
-Column = pa.Array | pa.ChunkedArray
-Columns = pa.Table | pa.RecordBatch
+Column: TypeAlias = pa.Array | pa.ChunkedArray
+Columns: TypeAlias = pa.Table | pa.RecordBatch
 
 _VALUES_PER_BLOCK = 1 << 16
 _TRUTHS = {"false": 0.0, "true": 1.0}
 
 
-def variable_for(
-    name: str, arrow_type: pa.DataType, values: Column | Iterable[Any] | None = None
-) -> Variable:
+def variable_for(name: str, arrow_type: pa.DataType, values: Any = None) -> Variable:
     """The variable for a column.
 
     ``values`` is the column, or its distinct values, or for integers its extremes. Text with

@@ -78,7 +78,7 @@ def _table_format(group: h5py.Group) -> RawTable:
         if member in categories:
             return _decoded(np.ascontiguousarray(values), categories[member])
         if values.dtype.kind == "S":
-            return np.where(values == missing, None, values.astype(object))
+            return np.where(values == missing, np.array(None), values.astype(object))
         return _with_type(values, types[member])
 
     return sliced(dict(read(order, 0, 0)), len(table), read)

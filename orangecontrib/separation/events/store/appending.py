@@ -1,6 +1,7 @@
 """Adds one file to an open store, in one transaction."""
 
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,13 +13,22 @@ from ...core.errors import InputError
 from ...core.progress import Progress, part_of
 from ..file_types import format_of
 from ..reading import EventFile, open_events
-from .catalogue import EVENTS, OWN_COLUMNS, Connection, ImportedTable, record
-from .columns import make_room, stored_names
+from .catalogue import (
+    EVENTS,
+    OWN_COLUMNS,
+    Connection,
+    ImportedTable,
+    record,
+    sql_name,
+    stray_columns,
+)
+from .columns import needed_changes, stored_names
 from .insertion import insert_table, limit_memory
 from .summary import StoreSummary
 
 MOST_COLUMNS = 5_000
 
+_VALUES_ALTERED_AT_ONCE = 1 << 22
 _ROLES = {"class": "the target", "meta": "a meta", "weight": "the weight"}
 
 
@@ -33,6 +43,7 @@ class Appender:
         self._next_key = 0
         for table in summary.tables:
             self._remember(table)
+        self._drop_stray_columns()
 
     def _remember(self, table: ImportedTable) -> None:
         self._by_path[table.path] = self._by_content[table.digest, table.table] = table
@@ -107,10 +118,8 @@ class Appender:
             done += count
             step(min(1.0, done / expected), message)
 
-        limit_memory(self.connection, len(self._names | names))
-        self.connection.begin()
-        try:
-            make_room(self.connection, events, names)
+        changes = needed_changes(self.connection, events, names)
+        with self._transaction(changes, len(self._names | names), lambda: step(0.0, message)):
             for name in new:
                 table = replace(file, table=name, first_key=self._next_key + done)
                 insert_table(self.connection, events, table, on_chunk)
@@ -121,15 +130,42 @@ class Appender:
                 raise InputError(
                     f"'{file.path}' is still being written. Import it when it is done."
                 )
-            self.connection.commit()
-        except BaseException:
-            with suppress(duckdb.Error):  # a commit that fails has rolled back
-                self.connection.rollback()
-            raise
         for table in tables:
             self._remember(table)
         self.summary.tables += tables
         self.summary.added[events.path] = done
+
+    @contextmanager
+    def _transaction(
+        self, changes: list[str], n_columns: int, may_cancel: Callable[[], object]
+    ) -> Iterator[None]:
+        """A transaction in which the events table has been changed.
+
+        DuckDB holds an altered column in memory until a checkpoint. So a large store is altered
+        beforehand, a column at a time, which loses nothing if the import then fails.
+        """
+        execute = self.connection.execute
+        beforehand = self._next_key * len(changes) > _VALUES_ALTERED_AT_ONCE
+        try:
+            for change in changes if beforehand else ():
+                may_cancel()
+                execute(f"RESET memory_limit; {change}; CHECKPOINT")
+            limit_memory(self.connection, n_columns)
+            self.connection.begin()
+            for change in () if beforehand else changes:
+                execute(change)
+            yield
+            self.connection.commit()
+        except BaseException:
+            with suppress(duckdb.Error):  # none was begun, or a failed commit has ended it
+                self.connection.rollback()
+            with suppress(duckdb.Error):  # on a full disk, the next import does it
+                self._drop_stray_columns()
+            raise
+
+    def _drop_stray_columns(self) -> None:
+        for name in stray_columns(self.connection, self.summary.tables):
+            self.connection.execute(f"ALTER TABLE {EVENTS} DROP COLUMN {sql_name(name)}")
 
 
 def _set_aside(schema: pa.Schema, names: dict[str, str]) -> dict[str, str]:

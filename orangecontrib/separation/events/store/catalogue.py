@@ -90,7 +90,25 @@ def record(connection: Connection, table: ImportedTable) -> None:
 
 def unusable_columns(connection: Connection) -> dict[str, str]:
     """The columns that must not be features, each with a reason that continues its name."""
-    return unusable_in(imported_tables(connection))
+    if not is_store(connection):
+        return {}
+    tables = imported_tables(connection)
+    return unusable_in(tables) | dict.fromkeys(stray_columns(connection, tables), "has no values")
+
+
+def column_types(connection: Connection) -> dict[str, str]:
+    return {name: kind for name, kind, *_ in connection.execute(f"DESCRIBE {EVENTS}").fetchall()}
+
+
+def stray_columns(connection: Connection, tables: list[ImportedTable]) -> list[str]:
+    """Empty columns that were added to a large store for a file whose import was then killed."""
+    known = {*OWN_COLUMNS, *(name for table in tables for name in table.columns.values())}
+    return [
+        name
+        for name in column_types(connection)
+        if name not in known
+        and connection.execute(f"SELECT count({sql_name(name)}) FROM {EVENTS}").fetchone() == (0,)
+    ]
 
 
 def unusable_in(tables: list[ImportedTable]) -> dict[str, str]:

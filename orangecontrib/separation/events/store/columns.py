@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from ...core.errors import InputError
 from ..names import match_columns, unique_names
 from ..reading import EventFile
-from .catalogue import EVENTS, OWN_COLUMNS, Connection, sql_name
+from .catalogue import EVENTS, OWN_COLUMNS, Connection, column_types, sql_name
 
 _TIME, _TEXT = "TIMESTAMP", "VARCHAR"
 _INTEGERS = {"BIGINT": (-(2**63), 2**63 - 1), "UBIGINT": (0, 2**64 - 1)}
@@ -76,10 +76,9 @@ def _common_type(stored: _Side, new: _Side) -> str | None:
     return next((kind for kind in _EXACT if stored.fits(kind) and new.fits(kind)), None)
 
 
-def make_room(connection: Connection, events: EventFile, names: dict[str, str]) -> None:
-    """Alter the events table so that it holds the file's columns without loss."""
-    described = connection.execute(f"DESCRIBE {EVENTS}").fetchall()
-    types = {name: kind for name, kind, *_ in described}
+def needed_changes(connection: Connection, events: EventFile, names: dict[str, str]) -> list[str]:
+    """The statements after which the events table holds the file's columns without loss."""
+    types = column_types(connection)
     wanted = {field.name: _sql_type(field.type) for field in events.schema}
     differing = [name for name, kind in wanted.items() if types.get(names[name], kind) != kind]
     changes = [
@@ -101,8 +100,7 @@ def make_room(connection: Connection, events: EventFile, names: dict[str, str]) 
         if common != stored.kind:
             values = f"NULL::{common}" if stored.low is None else column
             changes.append(f"ALTER COLUMN {column} TYPE {common} USING {values}")
-    for change in changes:
-        connection.execute(f"ALTER TABLE {EVENTS} {change}")
+    return [f"ALTER TABLE {EVENTS} {change}" for change in changes]
 
 
 def _described(side: _Side) -> str:

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from ...core.errors import InputError
 from ..file_types import AnyPath
@@ -18,7 +19,7 @@ PATIENCE = 3.0
 """Seconds to wait for a store that is in use. Readers hold one only for a moment."""
 
 _SPILL_FOLDER = Path(tempfile.gettempdir()) / f"orange-separation-{uuid.uuid4().hex}"
-_SETTINGS = {
+_SETTINGS: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
