@@ -10,7 +10,7 @@ from AnyQt.QtWidgets import QFileDialog, QLineEdit, QSizePolicy
 from Orange.misc.environ import cache_dir
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Msg, Output
+from Orange.widgets.widget import Msg, Output, OWWidget
 
 from ..events.source import EventSource
 from ..events.store import StoreSummary
@@ -36,7 +36,7 @@ class OWImportEvents(SeparationWidget):
     class Warning(SeparationWidget.Warning):
         waiting = Msg("{} of the listed files {} not in the store. Press Import.")
 
-    class Information(SeparationWidget.Information):
+    class Information(OWWidget.Information):
         one_class = Msg("Add the files of a second class, or press Import to use just one.")
         columns = Msg("{} skipped or not used as features; see the list.")
 
@@ -77,12 +77,13 @@ class OWImportEvents(SeparationWidget):
     def _add_views(self) -> None:
         self.class_view = FiguresView(["Class", "Events", "Files", "Table"])
         gui.vBox(self.mainArea, "In the Store").layout().addWidget(self.class_view)
-        self.column_view = FiguresView(["Column", "Status", "Because it"])
+        self.column_view = FiguresView(["Status", "Column", "Because it"])
+        self.column_view.setMinimumWidth(430)
         self.column_view.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Expanding)
         gui.vBox(self.mainArea, "Skipped and Lacking Columns").layout().addWidget(self.column_view)
 
     def sizeHint(self) -> QSize:
-        return super().sizeHint().expandedTo(QSize(900, 0))
+        return super().sizeHint().expandedTo(QSize(980, 0))
 
     def add_class(self, listed: FileClass) -> ClassFilesBox:
         """Add the controls for a class."""
@@ -180,7 +181,7 @@ class OWImportEvents(SeparationWidget):
         left_out = {"skipped": summary.skipped, "not a feature": summary.unusable}
         self.column_view.show_rows(
             [
-                [name, status, reason]
+                [status, name, reason]
                 for status, reasons in (left_out | {"partly missing": summary.incomplete}).items()
                 for name, reason in reasons.items()
             ]
