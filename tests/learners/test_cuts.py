@@ -1,4 +1,6 @@
 import pickle
+import subprocess
+import sys
 from functools import partial
 
 import numpy as np
@@ -57,6 +59,19 @@ def test_recall_holds_on_new_events_with_a_base_that_overfits(base):
     assert recall(model, NEW) == pytest.approx(reached, abs=0.03)
     verdicts, probabilities = model(NEW, model.ValueProbs)
     assert np.array_equal(verdicts == 0, probabilities[:, 0] >= model.threshold)
+
+
+@pytest.mark.slow
+def test_recall_holds_for_the_built_in_trees_on_magic_also_in_a_new_process(magic, tmp_path):
+    train, new = magic[::2], magic[1::2]
+    model = sep.RecallLearner(sep.Ada2BoostLearner(), "gamma")(train)
+    assert recall(model, new) == pytest.approx(0.7, abs=0.025)
+    (tmp_path / "model.pkcls").write_bytes(pickle.dumps(model))
+    new.save(str(tmp_path / "new.csv"))
+    command = ["-m", "orangecontrib.separation.cli", "apply", "model.pkcls", "new.csv"]
+    subprocess.run([sys.executable, *command, "-o", "out.parquet"], cwd=tmp_path, check=True)
+    scores = sep.read_events(tmp_path / "out.parquet").get_column("score")
+    assert scores == pytest.approx(model(new, model.Probs)[:, 0], abs=1e-12)
 
 
 @pytest.mark.parametrize("asked", [0.3, 0.9])

@@ -105,6 +105,15 @@ class TestRecallChooser(CutWidgetTest):
         self.give(data=NEW, model=MODEL)
         assert "lacks 'site'" in self.problem()
 
+    def test_inputs_that_change_mid_run_leave_nothing_stale(self):
+        inputs = self.widget.Inputs
+        self.send_signals([(inputs.data, TRAIN), (inputs.learner, LEARNER)])
+        self.send_signal(inputs.data, NEW)
+        assert self.output("threshold").value == sep.RecallLearner(LEARNER, "gamma")(NEW).threshold
+        self.send_signal(inputs.data, TRAIN)
+        self.give(learner=None)
+        assert self.output("threshold") is self.output("model") is self.output("learner") is None
+
     def test_bad_data(self):
         self.give(learner=LEARNER)
         for data, cause in (

@@ -94,7 +94,7 @@ class OWRecallChooser(SeparationWidget):
         self.roc_plot, self.score_plot = RocPlot(), ScorePlot()
         self.bins_view = FiguresView(("Bin", "Signal events", *_FIGURES))
         for plot in (self.roc_plot, self.score_plot):
-            plot.setMinimumWidth(280)
+            plot.setMinimumWidth(330)
             plots.layout().addWidget(plot)
         self.mainArea.layout().addWidget(self.bins_view)
         self.handleNewSignals()

@@ -94,7 +94,7 @@ class OWSeparationPerformance(SeparationWidget):
         self._add_controls()
         self.scores_view = FiguresView(_HEADER)
         self.roc_plot, self.q_plot, self.bin_plot = RocPlot(), QPlot(), PerBinPlot()
-        self.tabs = QTabWidget(minimumWidth=560)
+        self.tabs = QTabWidget(minimumWidth=800)
         self.tabs.addTab(self.roc_plot, "ROC Curve")
         self.tabs.addTab(self.q_plot, "Q Factor")
         self.tabs.addTab(self.bin_plot, "Per Bin")

@@ -58,7 +58,7 @@ class RocPlot(Plot):
         major = [(power, f"{10.0**power:g}") for power in decades]
         minor = [(power + np.log10(step), "") for power in decades[:-1] for step in range(2, 10)]
         self.getAxis("bottom").setTicks([major, minor])
-        self.setRange(xRange=(self._left, 0), yRange=(0, 1), padding=0.03)
+        self.setRange(xRange=(1.04 * self._left, 0), yRange=(0, 1), padding=0.03)
 
     def mark(self, kept: OperatingPoint) -> None:
         """Show the operating point. One that keeps no background sits on the left edge."""
