@@ -1,8 +1,9 @@
 """Write docs/images/: each widget as its first tutorial shows it, and the first canvas.
 
-python -m scripts.make_pictures
+python -m scripts.make_pictures [TUTORIAL_NUMBER...]
 """
 
+import sys
 from pathlib import Path
 
 from PIL import Image, ImageQt
@@ -24,21 +25,27 @@ def save_small(picture, name: str) -> None:
     print(IMAGES / f"{name}.png")
 
 
-def main() -> None:
+def main(numbers: list[int]) -> None:
     IMAGES.mkdir(exist_ok=True)
     taken = set()
-    for number, tutorial in enumerate(sorted(FOLDER.glob("*.ows"))):
+    for tutorial in sorted(FOLDER.glob("*.ows")):
+        number = int(tutorial.name.partition("-")[0])
         with Workflow(tutorial) as workflow:
-            if errors := workflow.run().messages():
-                raise SystemExit(f"{tutorial.name}: {errors}")
-            if number == 0:
-                save_small(canvas_picture(workflow), "canvas")
+            new = {}
             for node in workflow.scheme.nodes:
                 name = Path(node.description.icon).stem
                 if node.description.package == widgets.__name__ and name not in taken:
                     taken.add(name)
-                    save_small(widget_picture(workflow.widget(node)), name)
+                    new[name] = workflow.widget(node)
+            if not new or (numbers and number not in numbers):
+                continue
+            if errors := workflow.run().messages():
+                raise SystemExit(f"{tutorial.name}: {errors}")
+            if number == 1:
+                save_small(canvas_picture(workflow), "canvas")
+            for name, widget in new.items():
+                save_small(widget_picture(widget), name)
 
 
 if __name__ == "__main__":
-    main()
+    main([int(number) for number in sys.argv[1:]])

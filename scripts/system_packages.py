@@ -16,7 +16,7 @@ QT = (
     "libgl1, libegl1, libglib2.0-0t64 | libglib2.0-0, libdbus-1-3, libfontconfig1, libfreetype6, "
     "libxkbcommon0, libx11-6, libgssapi-krb5-2, libbrotli1, libnss3, libnspr4, "
     "libasound2t64 | libasound2, libgbm1, libudev1, libxcb-dri3-0, libxcomposite1, libxdamage1, "
-    "libxext6, libxfixes3, libxkbfile1, libxrandr2, libxtst6, fonts-dejavu-core"
+    "libxext6, libxfixes3, libxkbfile1, libxrandr2, libxtst6, fonts-dejavu-core, fonts-symbola"
 )
 WINDOW = (
     "libx11-xcb1, libxkbcommon-x11-0, libxcb-cursor0, libxcb-icccm4, libxcb-image0, "
