@@ -159,7 +159,7 @@ def test_it_cross_validates_with_categories_and_missing_values(boosting, base):
 def test_weights_set_the_class_ratio(boosting, base):
     data, fresh = simulate_showers(6000, 0), simulate_showers(6000, 1)
     weighted = reweighted(data, np.where(data.Y == 0, 0.1, 1))
-    scores = boosting(base, 20)(weighted)(fresh, Model.Probs)[:, 0]
+    scores = boosting(base, base and 20)(weighted)(fresh, Model.Probs)[:, 0]
     share = np.average(data.Y == 0, weights=weighted.W)
     assert np.average(scores, weights=np.where(fresh.Y == 0, 0.1, 1)) == pytest.approx(
         share, abs=0.04

@@ -95,7 +95,9 @@ def test_a_new_working_set_has_the_weights_that_earlier_members_imply(source):
 def test_the_prior_is_the_sources_unless_classes_are_to_be_equal(source, base):
     test = source.test_set()
     natural, equal = (
-        ResamplingBoostLearner(base, equal_classes=flag)(source)(test, Model.Probs)[:, 0]
+        ResamplingBoostLearner(base, base and 30, 1000 if base else None, equal_classes=flag)(
+            source
+        )(test, Model.Probs)[:, 0]
         for flag in (False, True)
     )
     assert natural.mean() == pytest.approx(0.1, abs=0.025)

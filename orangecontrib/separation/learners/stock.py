@@ -1,6 +1,6 @@
 """The one way to fit and to apply any learner, whether Orange's, another add-on's or ours."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from copy import deepcopy
 from inspect import signature
 from typing import Any
@@ -10,14 +10,14 @@ import numpy as np
 from Orange.base import Learner, Model, SklLearner
 from Orange.classification import MajorityLearner
 from Orange.classification.rules import _RuleLearner
-from Orange.data import Domain, Table, Variable
+from Orange.data import Domain, Table
 from Orange.modelling import Fitter
 from Orange.preprocess import AdaptiveNormalize, Normalize, PreprocessorList
 from Orange.tree import TreeModel
 
 from ..core.progress import Progress, silent
 from .base import SeparationLearner, SeparationModel
-from .columns import require_columns
+from .columns import require_columns, same_coding
 from .tables import weights_of, with_known_target
 
 # Kept beside the stock models, not in them: ids mean nothing to the process that loads a model.
@@ -65,11 +65,9 @@ def _for_one_fit(learner: Learner, seed: int) -> Learner:
 
 def _drawn_by_weight(weights: np.ndarray, seed: int) -> np.ndarray:
     """As many rows as have weight, each as often as its weight asks, to within one."""
-    rng = np.random.default_rng(seed)
-    order = rng.permutation(np.flatnonzero(weights))
-    bounds = np.cumsum(weights[order])
-    marks = (rng.random() + np.arange(len(order))) * (bounds[-1] / len(order))
-    return np.sort(order[np.searchsorted(bounds[:-1], marks, side="right")])
+    bounds, size = np.cumsum(weights), np.count_nonzero(weights)
+    drawn = (bounds * (size / bounds[-1]) + np.random.default_rng(seed).random()).astype(np.intp)
+    return np.repeat(np.arange(len(weights)), np.diff(drawn, prepend=0))
 
 
 def _as_wanted_by(learner: Learner, data: Table, seed: int) -> Table:
@@ -152,16 +150,6 @@ def without_rows(model: Model) -> Model:
     if (ids := trained_ids(model)) is not None:
         _stock_ids[copy] = ids
     return copy
-
-
-def same_coding(variables: Sequence[Variable], others: Sequence[Variable]) -> bool:
-    """Whether the same numbers mean the same. Orange's ``==`` ignores the order of values."""
-    return variables is others or (
-        variables == others
-        and all(
-            a.values == b.values for a, b in zip(variables, others, strict=True) if a.is_discrete
-        )
-    )
 
 
 def probabilities_of(model: Model, data: Table) -> np.ndarray:

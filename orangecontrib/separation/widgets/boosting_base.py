@@ -47,6 +47,8 @@ def _run(fit: Fit, job: Job) -> _Result:
 
     def watch(point: Round) -> None:
         nonlocal next_redraw
+        if curve and point == curve[-1]:
+            return
         curve.append(point)
         if monotonic() >= next_redraw:
             next_redraw = monotonic() + _SECONDS_PER_REDRAW

@@ -9,10 +9,11 @@ from ..roc import log_loss, mean_auc
 from ..splits import held_out
 from .draws import thinned
 from .factors import Factors, LogOdds, Voting
-from .options import TRAINING_SHARE, Ada2Options
+from .options import MOST_FINE_MEMBERS, TRAINING_SHARE, Ada2Options
 from .working_set import WorkingSet
 
 _WATCHED = 2000
+_MANY = 50_000  # From here on chance alone deals out the classes evenly enough, and faster.
 # The first members show what the base is like. One won't do: it may only guess the commoner class.
 _TRIALS = 3
 _MEMORISED = 0.85  # A member memorises if it errs on its own rows less than this times as often.
@@ -94,7 +95,7 @@ class Ada2Rule:
 
     def task(self, most: int) -> Task | None:
         rows, weights = self._events.rows, self._weights
-        if not weights.any():
+        if not weights.any() or self._has_enough():
             return None
         seed = int(self._random.integers(2**31))
         judges = self._judges(seed)
@@ -103,13 +104,21 @@ class Ada2Rule:
             rows, weights = rows[learnt], weights[learnt]
         return Task(self.size + 1, seed, rows, weights, judges)
 
+    def _has_enough(self) -> bool:
+        """On the same events, a base that isn't coarse gains little from many members."""
+        limited = self.options.iterations is None and self._events.fresh is None
+        return limited and not self._coarse and self.size >= MOST_FINE_MEMBERS[self.options.effort]
+
     def _judges(self, seed: int) -> np.ndarray | None:
         """The events to keep from the next member, unless a class is too small to part."""
         options = self._given if self.size < _TRIALS else self.options
         events, share = self._events, options.use_subset_for_training or TRAINING_SHARE
         judges = events.fresh
         if share < 1:
-            rest = held_out(events.y, events.groups, 1 - share, seed)
+            if events.groups is None and len(events) >= _MANY:
+                rest = np.random.default_rng(seed).random(len(events), np.float32) >= share
+            else:
+                rest = held_out(events.y, events.groups, 1 - share, seed)
             judges = rest if judges is None else rest | judges
         if judges is None:
             return None
@@ -182,6 +191,6 @@ def _memorises(
 ) -> bool:
     if judges is None:
         return True
-    doubt = 1 - confidences[np.arange(len(y)), y]
+    doubt = 1 - confidences.take(np.arange(len(y)) * confidences.shape[1] + y)
     own, others = np.bincount(judges, weights * doubt) / np.bincount(judges, weights)
     return bool(own <= _MEMORISED * others)

@@ -8,6 +8,7 @@ from ..trees.options import TreeOptions
 
 #: For each effort, the most members, and how many may pass without improvement.
 STOPPING = {"fast": (50, 9), "balanced": (200, 12), "thorough": (1000, 30)}
+MOST_FINE_MEMBERS = {"fast": 12, "balanced": 30, "thorough": 200}
 SMOOTHING = 1.0
 TRAINING_SHARE = 0.7
 _RATE_ON_SUBSETS, _RATE_ON_FRESH_EVENTS = 0.5, 0.3

@@ -14,8 +14,7 @@ from ...core.boosting.loop import Round
 from ...core.boosting.options import check_count
 from ...core.progress import silent
 from ..base import SeparationModel
-from ..columns import require_columns
-from ..stock import same_coding
+from ..columns import require_columns, same_coding
 from ..tables import features_of
 from .log import training_log
 from .members import confidences_of
@@ -93,12 +92,6 @@ class Ada2BoostModel(SeparationModel):
             return data
         require_columns(self.required_variables(), data.domain)
         return data.transform(ours)
-
-    def get_backmappers(self, data: Table) -> tuple[Any, list[int]]:
-        # Orange would copy and renormalise the scores for any target but the very same object.
-        if same_coding(data.domain.class_vars, self.domain.class_vars):
-            return None, []
-        return super().get_backmappers(data)
 
     def predict_storage(self, data: Table) -> np.ndarray:
         X = features_of(data)
