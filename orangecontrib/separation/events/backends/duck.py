@@ -15,7 +15,10 @@ from ..store import sql_name
 from .base import BATCH_ROWS, ROW, Backend, choose_table, numbered
 
 _MOST_THREADS = 8
+_LEAST_MEGABYTES = 48
+_KEYS_PER_QUERY = 400_000
 _VALUES_PER_BATCH = 1 << 21
+_readers: set[Any] = set()
 
 
 def _tables(connection: Any) -> dict[str, tuple[str, str]]:
@@ -80,12 +83,16 @@ class DuckBackend(Backend):
         threads = min(thread_count(), _MOST_THREADS)
         try:
             with store.connect(self.path) as connection:
-                if self.schema.names:
-                    megabytes = 128 + threads * len(self.schema.names)
-                    connection.execute(
-                        f"SET threads = {threads}; SET memory_limit = '{megabytes}MB'"
-                    )
-                yield connection
+                _readers.add(connection)
+                try:
+                    if self.n_rows is not None:  # A view may need any amount.
+                        # Connections to one file share the settings.
+                        each = _LEAST_MEGABYTES + threads * len(self.schema.names)
+                        connection.execute(f"SET memory_limit = '{each * len(_readers)}MB'")
+                        connection.execute(f"SET threads = {threads}")
+                    yield connection
+                finally:
+                    _readers.discard(connection)
         except (duckdb.Error, OSError) as error:
             detail = str(error).partition("\n")[0]
             raise InputError(f"'{self.name}' can't be read: {detail}") from None
@@ -112,8 +119,12 @@ class DuckBackend(Backend):
     def fetch(self, key: str, values: np.ndarray, columns: Sequence[str]) -> pa.Table:
         if key != ROW and self.schema.field(key).type == pa.uint64():
             values = values.view(np.uint64)
+        column = "rowid" if key == ROW else sql_name(key)
+        query = f"{self._select(columns)} WHERE {column} IN (FROM separation_wanted)"
+        parts = []
         with self._connect() as connection:
-            connection.register("separation_wanted", pa.table({"key": values}))
-            column = "rowid" if key == ROW else sql_name(key)
-            query = f"{self._select(columns)} WHERE {column} IN (FROM separation_wanted)"
-            return connection.sql(query).to_arrow_table()
+            for start in range(0, len(values), _KEYS_PER_QUERY):
+                wanted = pa.table({"key": values[start : start + _KEYS_PER_QUERY]})
+                connection.register("separation_wanted", wanted)
+                parts.append(connection.sql(query).to_arrow_table())
+        return pa.concat_tables(parts)
