@@ -130,6 +130,19 @@ def test_small_one_class_empty_and_unknown_bins_use_the_overall_model():
     np.testing.assert_allclose(scores(model, rest), scores(LOGISTIC(data), rest))
 
 
+def test_a_bin_that_the_learner_finds_too_small_uses_the_overall_model():
+    class Demanding(NaiveBayesLearner):
+        def __call__(self, data, progress_callback=None):
+            if len(data) < 500:
+                raise InputError("Give more events.")
+            return super().__call__(data)
+
+    learner = CombinedLearner(Demanding(), Discretization("zenith", [48]))
+    assert learner(TRAIN).reasons == ["", "too small for the learner: Give more events."]
+    with pytest.raises(InputError, match="Give more events"):
+        learner(TRAIN[:400])
+
+
 def test_events_outside_the_training_range_are_counted():
     low = TRAIN[TRAIN.get_column("zenith") < 40]
     seen, zenith = low.get_column("zenith"), NEW.get_column("zenith")
@@ -216,6 +229,16 @@ def test_it_works_inside_and_around_a_booster():
             model(without(NEW, "zenith"))
 
 
+@pytest.mark.slow
+def test_the_built_in_trees_do_not_leak_and_draw_from_each_bin_of_a_source(source):
+    new = skewed(3000, 1)
+    for options in {}, {"rescale_label_priors": True}:
+        model = CombinedLearner(sep.Ada2BoostLearner(**options), FIFTHS)(skewed(3000, 0))
+        values, bins = scores(model, new), model.routing.bins_of(new)
+        assert np.ptp(np.bincount(bins, values) / np.bincount(bins)) < 0.04
+    assert auc(CombinedLearner(sep.ResamplingBoostLearner(iterations=40), BINS)(source)) > 0.8
+
+
 def test_members_keep_their_own_cuts():
     model = CombinedLearner(sep.RecallLearner(BAYES, "gamma", 0.95), BINS)(TRAIN)
     assert np.mean(model(NEW)[NEW.Y == 0] == 0) == pytest.approx(0.95, abs=0.025)
@@ -282,9 +305,6 @@ def test_a_resampling_booster_draws_from_each_bin_of_a_source(source):
 
 
 def test_a_source_is_routed_by_a_categorical_column(source):
-    column = source.domain["site"]
-    if not column.is_discrete:
-        pytest.fail("The source gives 'site' as text")
     model = CombinedLearner(BAYES, "site")(source)
     assert model.routing.labels == ["north", "south"]
     assert auc(model, source.test_set()) > 0.72

@@ -140,3 +140,14 @@ def row(variable, value):
 def test_bad_input_names_its_cause(action, message):
     with pytest.raises(InputError, match=message):
         action()
+
+
+@given(st.lists(st.integers(-60, 60), max_size=60), st.booleans())
+def test_few_edges_or_many_give_the_bins_of_orange_s_discretizer(edges, text_meta):
+    data = column([np.nan, *range(-61, 62)])
+    if text_meta:
+        data = data.add_column(StringVariable("name"), ["event"] * len(data), to_metas=True)
+    binned = Discretization("x", edges)(data)
+    expected = data.transform(binned.domain)
+    np.testing.assert_array_equal(binned.get_column("x bin"), expected.get_column("x bin"))
+    assert binned.metas.shape == expected.metas.shape

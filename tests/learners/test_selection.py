@@ -168,6 +168,12 @@ def test_saved_models_need_only_what_was_selected():
     assert np.mean(model(events(200, 1)) == new.Y) > 0.7
 
 
+def test_a_selecting_learner_keeps_its_base_learner_s_cut():
+    data, cutting = events(600, flips=False, noise=0), sep.RecallLearner(LOGISTIC, "b", 0.97)
+    model = SelectionLearner(cutting, folds=2)(data)
+    assert np.mean(model(data)[data.Y == 1]) > 0.95
+
+
 def test_stopping_keeps_the_best_so_far():
     traces = []
     found = select_edges(

@@ -10,6 +10,8 @@ import numpy as np
 from .errors import InputError
 
 MAX_BINS = 10_000
+# Up to this many, comparing with each edge is faster than a binary search.
+_FEW_EDGES = 32
 RADIANS_PER_UNIT = {"degrees": np.pi / 180, "radians": 1.0}
 
 
@@ -58,7 +60,8 @@ def parse_edges(text: str) -> tuple[float, ...]:
 
 def value_range(values: np.ndarray) -> tuple[float, float]:
     """The lowest and the highest finite value; (inf, -inf) if there is none."""
-    finite = values[np.isfinite(values)]
+    is_finite = np.isfinite(values)
+    finite = values if is_finite.all() else values[is_finite]
     return (float(finite.min()), float(finite.max())) if len(finite) else (np.inf, -np.inf)
 
 
@@ -96,9 +99,8 @@ def secant_edges(low: float, high: float, n_bins: int, unit: str) -> np.ndarray:
 def equal_frequency_edges(values: np.ndarray, n_bins: int) -> np.ndarray:
     """Edges that put as many events into each bin as tied values allow, and leave none empty."""
     finite = np.sort(values[np.isfinite(values)])
-    quantiles = np.interp(
-        np.arange(1, n_bins) / n_bins * (len(finite) - 1), np.arange(len(finite)), finite
-    )
+    below, part = np.divmod(np.arange(1, n_bins) * (len(finite) - 1), n_bins)
+    quantiles = finite[below] + part / n_bins * (finite[below + 1] - finite[below])
     second_lowest = finite[np.searchsorted(finite, finite[0], "right")]
     edges = np.where(quantiles > finite[0], quantiles, second_lowest)
     return edges[np.unique(np.searchsorted(finite, edges), return_index=True)[1]]
@@ -106,7 +108,13 @@ def equal_frequency_edges(values: np.ndarray, n_bins: int) -> np.ndarray:
 
 def bin_numbers(values: np.ndarray, edges: Sequence[float]) -> np.ndarray:
     """Each value's bin, and -1 for a missing value."""
-    numbers = np.searchsorted(np.asarray(edges, float), values, side="right")
+    if len(edges) > _FEW_EDGES:
+        numbers = np.searchsorted(np.asarray(edges, float), values, side="right")
+    else:
+        passed = sum(
+            ((values >= edge).view(np.int8) for edge in edges), np.zeros(len(values), "i1")
+        )
+        numbers = passed.astype(np.intp)
     numbers[np.isnan(values)] = -1
     return numbers
 

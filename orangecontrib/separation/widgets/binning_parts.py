@@ -12,7 +12,7 @@ from orangewidget.utils.signals import PartialSummary, summarize
 
 from ..core.errors import InputError
 from ..learners.binning.discretization import Discretization
-from .base import SeparationWidget
+from .base import Job, SeparationWidget
 
 KEEP_FEATURE = "Keep a binned feature as a feature"
 _MOST_CHARACTERS = 400
@@ -68,7 +68,7 @@ class ColumnChoice:
         return str(self.combo.currentText())
 
 
-class EdgesWidget(SeparationWidget, openclass=True):
+class EdgesWidget(SeparationWidget, openclass=True):  # type: ignore[call-arg]
     """A widget that converts a discretization, and lists its edges."""
 
     want_main_area = False
@@ -81,6 +81,16 @@ class EdgesWidget(SeparationWidget, openclass=True):
         self.summary = text_label(gui.vBox(self.controlArea, "Edges"))
         self.summary.setFixedWidth(self.fontMetrics().averageCharWidth() * 52)
         self.clear_view()
+
+    def conversion(self) -> Callable[[Job], Any] | None:
+        """The task for the inputs at hand; None while one is lacking."""
+        raise NotImplementedError
+
+    def handleNewSignals(self) -> None:
+        self.reset()
+        self.clear_outputs()
+        if task := self.conversion():
+            self.run(task)
 
     def clear_view(self) -> None:
         self.show_edges(None)

@@ -1,5 +1,7 @@
 """The Discretization to Example Set widget."""
 
+from collections.abc import Callable
+
 from Orange.data import Table
 from Orange.widgets.widget import Input, Msg, Output, OWWidget
 
@@ -41,9 +43,7 @@ class OWDiscretizationToExampleSet(EdgesWidget):
     def set_data(self, data: Table | None) -> None:
         self.data = data
 
-    def handleNewSignals(self) -> None:
-        self.reset()
-        self.clear_outputs()
+    def conversion(self) -> Callable[[Job], object] | None:
         given, data = self.given, self.data
         self.Information.data_ignored(shown=given is not None and data is not None)
 
@@ -51,8 +51,7 @@ class OWDiscretizationToExampleSet(EdgesWidget):
             discretization = given or Discretization.from_discretized(data)
             return discretization, discretization.to_table()
 
-        if given is not None or data is not None:
-            self.run(task)
+        return None if given is None and data is None else task
 
     def on_done(self, result: tuple[Discretization, Table]) -> None:
         self.show_edges(result[0])

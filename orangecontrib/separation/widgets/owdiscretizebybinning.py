@@ -120,9 +120,11 @@ class OWDiscretizeByBinning(SeparationWidget):
             return
 
         def task(job: Job) -> tuple[ClassHistogram, Table]:
-            histogram = class_histogram(data, place())
-            job(0.5)
-            return histogram, histogram.discretization(data, keep_feature=keep_feature)
+            discretization = place()
+            job(0.3)
+            binned = discretization(data, keep_feature=keep_feature)
+            job(0.7)
+            return class_histogram(binned, discretization), binned
 
         self.run(task)
 
@@ -152,9 +154,10 @@ class OWDiscretizeByBinning(SeparationWidget):
         if self.histogram is None:
             return ""
         per_bin = self.histogram.events_per_bin
+        sizes = " to ".join(f"{size:,}" for size in sorted({per_bin.min(), per_bin.max()}))
         return (
             f"Edges of {described(self.histogram.discretization)}\n"
-            f"{len(per_bin):,} bins of {per_bin.min():,} to {per_bin.max():,} events"
+            f"{len(per_bin):,} bins of {sizes} events"
         )
 
     def send_report(self) -> None:

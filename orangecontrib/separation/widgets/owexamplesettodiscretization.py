@@ -1,5 +1,7 @@
 """The Example Set to Discretization widget."""
 
+from collections.abc import Callable
+
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -46,9 +48,7 @@ class OWExampleSetToDiscretization(EdgesWidget):
     def set_data(self, data: Table | None) -> None:
         self.data = data
 
-    def handleNewSignals(self) -> None:
-        self.reset()
-        self.clear_outputs()
+    def conversion(self) -> Callable[[Job], object] | None:
         edges, data, keep_feature = self.edges, self.data, self.keep_feature
 
         def task(job: Job) -> tuple[Discretization, Table | None]:
@@ -57,8 +57,7 @@ class OWExampleSetToDiscretization(EdgesWidget):
             binned = None if data is None else discretization(data, keep_feature=keep_feature)
             return discretization, binned
 
-        if edges is not None:
-            self.run(task)
+        return None if edges is None else task
 
     def on_done(self, result: tuple[Discretization, Table | None]) -> None:
         self.show_edges(result[0])

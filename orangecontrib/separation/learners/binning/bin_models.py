@@ -9,6 +9,7 @@ import numpy as np
 from Orange.base import Learner, Model
 from Orange.data import Domain, Table
 
+from ...core.errors import InputError
 from ...core.priors import Shift, shift_to_overall, shifted
 from ...core.progress import Progress
 from ...core.search_scores import Predicted
@@ -21,6 +22,7 @@ MIN_BIN_SIZE = 30
 MIN_CLASS_SIZE = 5
 #: The most events that a learner which takes no event source gets from one.
 SAMPLE_SIZE = 100_000
+_SURELY_ENOUGH = 1000
 _CHECKED_ROWS = 10_000
 _CALIBRATION_FOLDS = 3
 
@@ -32,6 +34,16 @@ def predictions_of(model: Model, data: Table, shift: Shift | None = None) -> np.
         return probabilities if shift is None else shifted(probabilities, shift)
     require_columns(model.domain.attributes, data.domain)
     return getattr(model, "call_quietly", model)(data) if len(data) else np.empty(0)
+
+
+def has_cut(model: Model) -> bool:
+    """Whether the model's verdicts come from a chosen cut, and not from the likeliest class."""
+    return hasattr(model, "threshold")
+
+
+def verdicts_of(model: Model, data: Table) -> np.ndarray:
+    """The model's own verdicts, as indices into its own classes."""
+    return model(data.transform(Domain(data.domain.attributes, None, data.domain.metas)))
 
 
 def predicted(model: Model, data: Table, shift: Shift | None = None) -> Predicted:
@@ -49,6 +61,11 @@ def class_totals(data: Table) -> tuple[np.ndarray, np.ndarray]:
         counts = np.bincount(y, minlength=n_classes)
         return counts, counts.astype(float)
     return np.bincount(y[data.W > 0], minlength=n_classes), np.bincount(y, data.W, n_classes)
+
+
+def sample_of(source: Any, seed: int) -> Table:
+    """All training events of a source, or ``SAMPLE_SIZE`` of them."""
+    return source.sample(min(SAMPLE_SIZE, int(source.class_counts.sum())), seed)
 
 
 def _equalises_classes(learner: Learner, domain: Domain) -> bool:
@@ -75,6 +92,11 @@ class BinFitter:
     min_bin_size: int
     overall_weights: np.ndarray | None
     seed: int
+
+    @property
+    def takes_sources(self) -> bool:
+        """Whether the learner draws from an event source by itself."""
+        return bool(getattr(self.learner, "accepts_sources", False))
 
     def _objection(self, counts: np.ndarray) -> str:
         if not counts.sum():
@@ -105,11 +127,23 @@ class BinFitter:
         equal = _equalises_classes(self.learner, model.domain)
         return FittedBin(model, shift_to_overall(shares, overall, seen, unseen, equal))
 
+    def _if_large_enough(self, counts: np.ndarray, fit: Callable[[], FittedBin]) -> FittedBin:
+        if reason := self._objection(counts):
+            return FittedBin(reason=reason)
+        try:
+            return fit()
+        except InputError as error:
+            # Any other cause than the bin's size stops the overall model as well.
+            if counts.sum() >= _SURELY_ENOUGH:
+                raise
+            return FittedBin(reason=f"too small for the learner: {error}")
+
     def fit_table(self, data: Table, progress: Progress) -> FittedBin:
         """Fit a bin on its rows."""
         counts, weights = class_totals(data)
-        if reason := self._objection(counts):
-            return FittedBin(reason=reason)
+        return self._if_large_enough(counts, lambda: self._fit_rows(data, weights, progress))
+
+    def _fit_rows(self, data: Table, weights: np.ndarray, progress: Progress) -> FittedBin:
         model = fit_any(self.learner, data, self.seed, progress, keep_ids=False)
 
         def seen() -> Predicted:
@@ -139,17 +173,16 @@ class BinFitter:
 
     def fit_on_source(self, source: Any, progress: Progress) -> Model:
         """The learner's model of an event source, or of a sample if it takes only tables."""
-        if not getattr(self.learner, "accepts_sources", False):
-            source = source.sample(min(SAMPLE_SIZE, int(source.class_counts.sum())), self.seed)
-        return fit_any(self.learner, source, self.seed, progress)
+        events = source if self.takes_sources else sample_of(source, self.seed)
+        return fit_any(self.learner, events, self.seed, progress)
 
     def fit_source(self, source: Any, progress: Progress) -> FittedBin:
         """Fit a bin on the source that is restricted to it."""
-        if reason := self._objection(source.class_counts):
-            return FittedBin(reason=reason)
-        if not getattr(self.learner, "accepts_sources", False):
-            count = min(SAMPLE_SIZE, int(source.class_counts.sum()))
-            return self.fit_table(source.sample(count, self.seed), progress)
+        return self._if_large_enough(source.class_counts, lambda: self._fit_draws(source, progress))
+
+    def _fit_draws(self, source: Any, progress: Progress) -> FittedBin:
+        if not self.takes_sources:
+            return self.fit_table(sample_of(source, self.seed), progress)
         model = self.fit_on_source(source, progress)
         held_out = cache(lambda: predicted(model, source.validation_set(_CHECKED_ROWS)))
         return self._completed(model, source.class_weights, held_out, held_out)

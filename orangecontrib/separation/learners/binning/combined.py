@@ -14,7 +14,7 @@ from ...core.progress import Progress, part_of, silent
 from ...core.threads import thread_count, thread_limit
 from ..stock import fit_any, trained_ids
 from ..tables import weights_of
-from .bin_models import MIN_BIN_SIZE, SAMPLE_SIZE, BinFitter, FittedBin, class_totals
+from .bin_models import MIN_BIN_SIZE, SAMPLE_SIZE, BinFitter, FittedBin, class_totals, sample_of
 from .combined_model import CombinedModel
 from .discretization import Discretization, binned_variable
 from .jobs import fitting_jobs
@@ -117,17 +117,17 @@ class CombinedLearner(WrappingLearner):
         """Fit each bin on the part of an ``EventSource`` that lies in it."""
         domain = source.prepare(part_of(progress, 0, 0)).domain
         self.check_domain(domain)
-        total = int(source.class_counts.sum())
-        by = self._bins(domain, lambda: source.sample(min(SAMPLE_SIZE, total), self.random_state))
+        by = self._bins(domain, lambda: sample_of(source, self.random_state))
         routing = source_routing(by, source, progress)
         sources, counts = bin_sources(routing, source, progress)
-        shared = self.bin_fitter(routing.from_features, source.class_weights), [*sources, source]
+        fitter = self.bin_fitter(routing.from_features, source.class_weights)
+        shared = fitter, [*sources, source]
         model = self._fit(domain, routing, counts, _fit_events, shared, progress)
         model.name, model.row_filter = self.name, source.row_filter
         ids = [trained_ids(member) for member in (model.overall, *model.members) if member]
         if known := [own for own in ids if own is not None]:
             model.trained_ids = np.unique(np.concatenate(known))
-        if total > SAMPLE_SIZE and not getattr(self.base_learner, "accepts_sources", False):
+        if counts.sum() > SAMPLE_SIZE and not fitter.takes_sources:
             model.notes = [
                 *model.notes,
                 f"'{self.base_learner.name}' takes a table, so each model was fitted on up to "

@@ -19,7 +19,7 @@ from ...core.progress import silent
 from ...core.threads import parallel_map
 from ..base import SeparationModel
 from ..columns import require_columns
-from .bin_models import FittedBin, predictions_of
+from .bin_models import FittedBin, has_cut, predictions_of, verdicts_of
 from .routing import Routing
 
 OWN, OVERALL = "own", "overall"
@@ -91,16 +91,15 @@ class CombinedModel(SeparationModel):
         bins = self.routing.bins_of(data)
         bins = np.where(has_own[bins], bins, -1)
         result = np.empty((len(data), len(target.values)) if target.is_discrete else len(data))
-        verdicts = np.empty(len(data)) if hasattr(self.overall, "threshold") else None
+        verdicts = np.empty(len(data)) if has_cut(self.overall) else None
 
         def fill(number: int) -> None:
             rows = np.flatnonzero(bins == number)
             part = data if len(rows) == len(data) else data[rows]
             model = self.overall if number < 0 else self.members[number]
             result[rows] = predictions_of(model, part, None if number < 0 else self.shifts[number])
-            if verdicts is not None and model is not None:  # Each member keeps its own cut.
-                unlabelled = Domain(part.domain.attributes, None, part.domain.metas)
-                verdicts[rows] = model(part.transform(unlabelled))
+            if verdicts is not None and model is not None:
+                verdicts[rows] = verdicts_of(model, part)
 
         parallel_map(fill, np.flatnonzero(np.bincount(bins + 1)) - 1)
         return result if verdicts is None else (verdicts, result)

@@ -189,8 +189,19 @@ class Discretization(Stored):
         features, metas = (
             [v for v in role if not _is_bin_column(v, sources)] for role in (features, domain.metas)
         )
-        metas += moved + self.bin_variables(domain)
-        return data.transform(Domain(features, domain.class_vars, metas))
+        added = self.bin_variables(domain)
+        final = Domain(features, domain.class_vars, metas + moved + added)
+        binned = data.transform(Domain(features, domain.class_vars, metas + moved))
+        if not isinstance(binned.metas, np.ndarray) or any(v not in binned.domain for v in sources):
+            return data.transform(final)
+        # Orange would compute the new columns in thousands of small pieces.
+        columns = []
+        for source, edges in zip(sources, self._edges.values(), strict=True):
+            numbers = placing.bin_numbers(binned.get_column(source), edges)
+            columns.append(np.append(np.arange(len(edges) + 1.0), np.nan)[numbers])
+        with binned.unlocked_reference():
+            binned.domain, binned.metas = final, np.column_stack([binned.metas, *columns])
+        return binned
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Discretization) and self._edges == other._edges

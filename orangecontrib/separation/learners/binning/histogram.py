@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from Orange.data import DiscreteVariable, Table
 
-from ...core.edges import bin_numbers, value_range
+from ...core.edges import value_range
 from .discretization import Discretization, varying_values
 
 _BARS = 60
@@ -29,9 +29,14 @@ def class_histogram(data: Table, discretization: Discretization) -> ClassHistogr
     labelled = data.domain.has_discrete_class and not np.isnan(data.Y).all()
     target = data.domain.class_var if labelled else None
     span = value_range(values)
-    parts = [values[index == data.Y] for index in range(len(target.values))] if target else [values]
-    counts = np.array([np.histogram(part, _BARS, span)[0] for part in parts])
-    edges = discretization.edges
-    per_bin = np.bincount(bin_numbers(values, edges) + 1, minlength=len(edges) + 2)
     bounds = np.linspace(*span, _BARS + 1)
-    return ClassHistogram(discretization, target, bounds, counts, per_bin[1:], int(per_bin[0]))
+    # Sorted values are counted by looking up the few bounds in them. Missing values come last.
+    classes = range(len(target.values)) if target else ()
+    parts = [np.sort(values.compress(index == data.Y)) for index in classes]
+    rest = np.sort(values.compress(np.isnan(data.Y)) if target else values)
+    bars = [*bounds[:-1], np.nextafter(bounds[-1], np.inf)]
+    counts = np.diff([np.searchsorted(part, bars) for part in parts or [rest]])
+    bins = [-np.inf, *discretization.edges, np.nan]
+    per_bin = np.diff([np.searchsorted(part, bins) for part in (*parts, rest)]).sum(axis=0)
+    missing = len(values) - int(per_bin.sum())
+    return ClassHistogram(discretization, target, bounds, counts, per_bin, missing)

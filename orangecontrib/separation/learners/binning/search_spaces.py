@@ -15,7 +15,7 @@ from ...core.search import Subset
 from ...core.search_scores import Score
 from ..base import SeparationModel
 from ..columns import require_columns
-from .bin_models import MIN_BIN_SIZE, BinFitter, class_totals, predictions_of
+from .bin_models import MIN_BIN_SIZE, BinFitter, class_totals, has_cut, predictions_of, verdicts_of
 from .combined import CombinedLearner
 from .combined_model import variables_of
 from .discretization import Discretization
@@ -42,8 +42,9 @@ class ReducedModel(SeparationModel):
         require_columns(self.required_variables(), data.domain)
         return data
 
-    def predict_storage(self, data: Table) -> np.ndarray:
-        return predictions_of(self.model, data)
+    def predict_storage(self, data: Table) -> Any:
+        result = predictions_of(self.model, data)
+        return (verdicts_of(self.model, data), result) if has_cut(self.model) else result
 
 
 class FeatureSpace:
