@@ -30,6 +30,7 @@ from .source_settings import SourceSettings
 from .survey import Survey
 
 _PROBED_EVENTS = 2000
+_LARGE_DRAW = 1 << 24  # bytes, above which Arrow's spare memory is worth returning
 
 
 class OpenedSource:
@@ -179,9 +180,12 @@ class OpenedSource:
 
     def table(self, keys: np.ndarray) -> Table:
         """The events with these keys."""
-        if len(keys) and self.roles.columns:
-            return self.table_of(keys, self.rows.fetch(keys, self.roles.columns))
-        return Table.from_domain(self.domain, len(keys))
+        if not (len(keys) and self.roles.columns):
+            return Table.from_domain(self.domain, len(keys))
+        data = self.table_of(keys, self.rows.fetch(keys, self.roles.columns))
+        if data.X.nbytes > _LARGE_DRAW:
+            pa.default_memory_pool().release_unused()
+        return data
 
     def table_of(self, keys: np.ndarray, rows: pa.Table | pa.RecordBatch) -> Table:
         """Rows as Orange's table, with ids that depend on the table and the key alone."""
