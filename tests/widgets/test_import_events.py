@@ -85,7 +85,7 @@ class TestImportEvents(FolderTest):
             ["hadron", "70", "1"],
         ]
         assert widget.column_view.rows == [
-            ["not a feature", "energy", "is lacking in class 'hadron'"]
+            ["energy", "not a feature", "is lacking in class 'hadron'"]
         ]
         widget.send_report()
         assert "energy" in widget.report_html

@@ -77,8 +77,11 @@ class OWImportEvents(SeparationWidget):
     def _add_views(self) -> None:
         self.class_view = FiguresView(["Class", "Events", "Files", "Table"])
         gui.vBox(self.mainArea, "In the Store").layout().addWidget(self.class_view)
-        self.column_view = FiguresView(["Status", "Column", "Because it"])
+        self.column_view = FiguresView(["Column", "Status", "Because it"])
         self.column_view.setMinimumWidth(430)
+        self.column_view.horizontalHeader().setMaximumSectionSize(
+            30 * self.fontMetrics().averageCharWidth()
+        )
         self.column_view.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Expanding)
         gui.vBox(self.mainArea, "Skipped and Lacking Columns").layout().addWidget(self.column_view)
 
@@ -181,7 +184,7 @@ class OWImportEvents(SeparationWidget):
         left_out = {"skipped": summary.skipped, "not a feature": summary.unusable}
         self.column_view.show_rows(
             [
-                [status, name, reason]
+                [name, status, reason]
                 for status, reasons in (left_out | {"partly missing": summary.incomplete}).items()
                 for name, reason in reasons.items()
             ]

@@ -13,7 +13,6 @@ from .columns import without_nan
 
 _ROW_GROUP = 122_880  # DuckDB compresses and writes rows in groups of this many
 _VALUES_PER_CHUNK = 1 << 22
-_BUFFER_MB = 256  # and 1 MB per column. DuckDB fills what it gets, and with less uses one core.
 
 
 class _Stream:
@@ -62,8 +61,9 @@ class _Stream:
 
 
 def limit_memory(connection: Connection, n_columns: int) -> None:
-    """Give DuckDB what it needs to write a table of this width."""
-    connection.execute(f"SET memory_limit = '{_BUFFER_MB + n_columns}MB'")
+    """DuckDB fills the memory that it gets. This much lets two cores write a narrow table."""
+    megabytes = 200 + 12 * min(n_columns, 20) + n_columns
+    connection.execute(f"SET memory_limit = '{megabytes}MB'")
 
 
 def insert_table(
