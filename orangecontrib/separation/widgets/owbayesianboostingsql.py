@@ -3,6 +3,7 @@
 from html import escape
 from typing import Any
 
+from AnyQt.QtCore import QSize
 from Orange.data import Domain, Table
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg
@@ -55,6 +56,12 @@ class OWBayesianBoostingSQL(BoostingWidget):
         super().add_controls()
         self.add_check(self.base_form, "Fresh estimates", "fresh_estimates")
         self.add_check(self.base_form, "Weighted draws", "weighted_draws")
+
+    def sizeHint(self) -> QSize:
+        """Tall enough for all controls, which Orange would put behind a scroll bar."""
+        buttons = self.buttonsArea.sizeHint().height() + self.statusBar().sizeHint().height()
+        height = self.controlArea.sizeHint().height() + buttons + 12
+        return super().sizeHint().expandedTo(QSize(0, height))
 
     @Inputs.source
     def set_source(self, source: EventSource | None) -> None:
