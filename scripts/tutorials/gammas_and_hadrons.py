@@ -12,13 +12,14 @@ def build() -> Flow:
         "a random forest, choose the cut that keeps 70 % of the gammas, and apply it to new "
         "events. Data: R. Bock, MAGIC Gamma Telescope, UCI Machine Learning Repository, CC BY 4.0.",
     )
-    events = flow.file("magic.csv", at=(70, 350), title="MAGIC events")
-    split = flow.add("Data Sampler", at=(200, 350), sampleSizePercentage=80, stratify=True)
-    forest = flow.add("Random Forest", at=(400, 70), n_estimators=50, use_random_state=True)
-    boosting = flow.add("Fuzzy Bayesian Boosting", at=(490, 260))
-    compare = flow.add("Test and Score", at=(690, 110), n_folds=1)
-    chooser = flow.add("Recall Chooser", at=(690, 370))
-    apply = flow.add("Apply Threshold", at=(880, 470))
+    # The layout fits the window in which Orange first opens.
+    events = flow.file("magic.csv", at=(60, 310), title="MAGIC events")
+    split = flow.add("Data Sampler", at=(175, 310), sampleSizePercentage=80, stratify=True)
+    forest = flow.add("Random Forest", at=(250, 50), n_estimators=50, use_random_state=True)
+    boosting = flow.add("Fuzzy Bayesian Boosting", at=(370, 230))
+    compare = flow.add("Test and Score", at=(470, 70), n_folds=1)
+    chooser = flow.add("Recall Chooser", at=(490, 345))
+    apply = flow.add("Apply Threshold", at=(620, 440))
 
     flow.link(events, split)
     for sink in (boosting, compare, chooser):
@@ -32,24 +33,26 @@ def build() -> Flow:
     flow.note(
         "1. Showers of gamma rays (the signal) and hadrons (the background). "
         "A fifth is set aside as new events.",
-        at=(20, 200),
-        width=230,
+        at=(10, 160),
+        width=200,
     )
     flow.note(
         "2. Boosting chooses its own settings. Test and Score compares it with a random forest: "
         "look at the AUC.",
-        at=(760, 60),
-        width=240,
+        at=(535, 20),
+        width=150,
+        height=130,
     )
     flow.note(
         "3. The cut that keeps 70 % of the gammas, chosen on scores of events that the model "
         "has not seen.",
-        at=(760, 270),
-        width=240,
+        at=(510, 205),
+        width=175,
+        height=100,
     )
     flow.note(
         "4. The new events get a score and a verdict. Double-click any widget to see its result.",
-        at=(560, 505),
+        at=(310, 465),
         width=240,
         height=70,
     )

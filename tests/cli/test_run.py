@@ -1,3 +1,4 @@
+import io
 import os
 import pickle
 import shutil
@@ -38,6 +39,14 @@ def test_prints_results_upstream_first(flow, capsys):
     printed = capsys.readouterr().out
     assert printed.startswith("File\n  Data: 19,020 rows, 10 features\n")
     assert printed.splitlines()[-1].split()[:3] == ["Constant", "0.500", f"{12332 / 19020:.3f}"]
+
+
+def test_prints_to_an_output_that_lacks_a_symbol(flow, monkeypatch):
+    edit(flow, 'title="File"', 'title="size ≥ 50"')
+    output = io.TextIOWrapper(io.BytesIO(), "cp1252")
+    monkeypatch.setattr("sys.stdout", output)
+    assert main(["run", flow]) == 0
+    assert output.buffer.getvalue().startswith(rb"size \u2265 50")
 
 
 def test_a_file_that_the_canvas_leaves_unloaded_for_its_size_is_loaded(flow, capsys, monkeypatch):
