@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import scipy.sparse
 from Orange.base import Model
-from Orange.data import Table, Variable
+from Orange.data import Domain, Table, Variable
 
 from ...core.errors import InputError
 from ...core.labelled import check_no_infinity
 from ...core.progress import Progress, silent
 from ..base import SeparationModel
-from ..columns import _DEPTH, _variables_in
+from ..columns import missing_variables
 from ..stock import probabilities_of
 
 _ROWS_PER_STEP = 1 << 18
@@ -39,11 +39,7 @@ def model_notes(model: Model, data: Table) -> list[str]:
 
 def raw_variables(variables: Sequence[Variable]) -> list[Variable]:
     """The columns from which these variables are computed."""
-    raw: list[Variable] = []
-    for variable in dict.fromkeys(variables):
-        origin = variable.compute_value
-        raw += [variable] if origin is None else raw_variables([*_variables_in(origin, _DEPTH)])
-    return list({variable.name: variable for variable in raw}.values())
+    return missing_variables(variables, Domain([]))
 
 
 def _refuse_infinity(model: Model, data: Table) -> None:
