@@ -56,7 +56,8 @@ class Environment:
     def tutorials(self):
         """Check the widgets, icons and help, and return the installed tutorials by name."""
         listed = [Path(line) for line in self.call("python", "-c", CANVAS).splitlines()]
-        return {path.name: path for path in listed if path.is_relative_to(self.folder)}
+        assert all(path.is_relative_to(self.folder) for path in listed)
+        return {path.name: path for path in listed if "orangecontrib" in path.parts}
 
 
 @pytest.fixture(scope="module")
