@@ -17,6 +17,7 @@ from ..tables import labelled_of, weights_of, with_known_target
 from .members import working_set_of
 
 _VALIDATION_SHARE = 0.1
+_VALUES_AHEAD = 5_000_000
 _CANDIDATES = 4  # So many events are drawn for each that a weighted draw keeps.
 
 
@@ -62,7 +63,7 @@ def _with_shares(rows: Table, shares: np.ndarray) -> Table:
 
 
 class Draws:
-    """Numbered draws in ``domain``.
+    """Draws in ``domain``, to be asked for in the order of their numbers.
 
     Every class gets equally many places, so that a rare one is seen. Weights then restore the
     source's class ratio, unless ``equal_classes`` is set.
@@ -72,6 +73,7 @@ class Draws:
         self._source, self._domain, self._seed = source, domain, seed
         self._class_weights, self._equal_classes = source.class_weights, equal_classes
         self.available = int(source.class_counts.sum())
+        self._batches: dict[int | None, Table] = {}
         self._ids: list[np.ndarray] = []
         self._known_ids = np.empty(0, np.int64)
 
@@ -82,10 +84,22 @@ class Draws:
             rows = _with_shares(rows, np.ones(len(self._domain.class_var.values)))
         return rows
 
-    def table(self, number: int, size: int, half: int | None = None) -> Table:
-        """Draw ``size`` events. The two halves of one number share no event."""
-        seed = int(np.random.SeedSequence([self._seed, number]).generate_state(1)[0])
-        rows = self._source.draw(size, seed, equal_shares=True, half=half)
+    def table(self, number: int, size: int, half: int | None = None, ahead: int = 1) -> Table:
+        """Draw ``size`` events. The two halves of one number share no event.
+
+        A store takes about as long for a large draw as for a small one, so up to ``ahead`` draws
+        are fetched at once. Batches start small and double, which suits a short fit too.
+        """
+        first, count = 0, 1
+        while first + count <= number:
+            first, count = first + count, min(2 * count, ahead)
+        if number == first:
+            seed = int(np.random.SeedSequence([self._seed, first]).generate_state(1)[0])
+            rows = self._source.draw(size * count, seed, equal_shares=True, half=half)
+            self._batches[half] = rows
+        rows = self._batches[half] if number + 1 < first + count else self._batches.pop(half)
+        if count > 1:
+            rows = rows[np.sort(np.argsort(rows.Y, kind="stable")[number - first :: count])]
         return self._prepared(_with_shares(rows, self._class_weights)) if len(rows) else rows
 
     def validation(self, limit: int) -> Table | None:
@@ -104,10 +118,13 @@ class Draws:
 
     def working_set(self, number: int, size: int, fresh: bool, weighted: bool) -> WorkingSet:
         """A working set for a base learner and, with ``fresh``, a second for the factors."""
-        rows = self.table(number, size * _CANDIDATES if weighted else size, 0 if fresh else None)
+        candidates = size * _CANDIDATES if weighted else size
+        values = (candidates + size) * max(12, len(self._source.domain))
+        ahead = 1 if isinstance(self._source, TableSource) else max(1, _VALUES_AHEAD // values)
+        rows = self.table(number, candidates, 0 if fresh else None, ahead)
         mask = None
         if fresh:
-            second = self.table(number, size, 1)
+            second = self.table(number, size, 1, ahead)
             mask = np.repeat([False, True], [len(rows), len(second)])
             rows = Table.concatenate([part for part in (rows, second) if len(part)])
         events = working_set_of(rows, labelled_of(rows))
