@@ -19,12 +19,12 @@ def build() -> Flow:
         "Data: R. Bock, MAGIC Gamma Telescope, UCI Machine Learning Repository, CC BY 4.0.",
     )
     events = flow.file("magic.csv", at=(60, 350), title="MAGIC events")
-    sample = flow.add("Data Sampler", at=(220, 350), sampleSizePercentage=50, stratify=True)
+    sample = flow.add("Data Sampler", at=(220, 350), sampleSizePercentage=30, stratify=True)
     test = flow.add("Test and Score", at=(900, 350), n_folds=1)
     flow.link(events, sample)
     flow.link(sample, test, "Data Sample", "Data")
 
-    for name, method, iterations, top in (("Stump", 1, 100, 10), ("C4.5", 0, 25, 420)):
+    for name, method, iterations, top in (("Stump", 1, 50, 10), ("C4.5", 0, 25, 420)):
         base = flow.add("C4.5 Tree", (300, top + 126), name, method=method)
         for place, (variant, (sizes, reweighting)) in enumerate(VARIANTS.items()):
             title = f"{name}, {variant}"
@@ -42,9 +42,7 @@ def build() -> Flow:
             flow.link(base, boosting, "Learner")
             flow.link(boosting, test, "Learner")
 
-    flow.note(
-        "1. Any learner can be the base. Here: 100 stumps, and 25 C4.5 trees.", (40, 100), 190
-    )
+    flow.note("1. Any learner can be the base. Here: 50 stumps, and 25 C4.5 trees.", (40, 100), 190)
     flow.note(
         "2. Fuzzy variants use a member's confidences in place of its hard votes. As in the "
         "thesis, each member learns from all rows and takes a full step.",

@@ -6,14 +6,12 @@ from typing import Any, Protocol
 import numpy as np
 
 from ..roc import log_loss, mean_auc
-from ..splits import held_out
-from .draws import thinned
+from .draws import set_aside, thinned
 from .factors import Factors, LogOdds, Voting
 from .options import MOST_FINE_MEMBERS, TRAINING_SHARE, Ada2Options
 from .working_set import WorkingSet
 
 _WATCHED = 2000
-_MANY = 50_000  # From here on chance alone deals out the classes evenly enough, and faster.
 # The first members show what the base is like. One won't do: it may only guess the commoner class.
 _TRIALS = 3
 _MEMORISED = 0.85  # A member memorises if it errs on its own rows less than this times as often.
@@ -115,10 +113,7 @@ class Ada2Rule:
         events, share = self._events, options.use_subset_for_training or TRAINING_SHARE
         judges = events.fresh
         if share < 1:
-            if events.groups is None and len(events) >= _MANY:
-                rest = np.random.default_rng(seed).random(len(events), np.float32) >= share
-            else:
-                rest = held_out(events.y, events.groups, 1 - share, seed)
+            rest = set_aside(events.y, events.groups, 1 - share, seed)
             judges = rest if judges is None else rest | judges
         if judges is None:
             return None

@@ -2,6 +2,19 @@
 
 import numpy as np
 
+from ..splits import held_out
+
+_MANY = 50_000
+
+
+def set_aside(y: np.ndarray, groups: np.ndarray | None, share: float, seed: int) -> np.ndarray:
+    """A mask over ``share`` of each class. Among many, chance alone is even enough, and faster."""
+    if groups is None and len(y) >= _MANY:
+        counts = np.bincount(y)
+        if counts[counts > 0].min() * min(share, 1 - share) >= 100:
+            return np.random.default_rng([seed, len(y)]).random(len(y), np.float32) < share
+    return held_out(y, groups, share, seed)
+
 
 def thinned(
     weights: np.ndarray, size: int, random: np.random.Generator

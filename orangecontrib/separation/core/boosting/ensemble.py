@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..splits import held_out
 from ..stored import Stored
 from .ada2 import Ada2Rule, Base
+from .draws import set_aside
 from .factors import Factors, LogOdds
 from .loop import Report, Round, boost
 from .options import STOPPING, Ada2Options
@@ -55,7 +55,7 @@ def validation_rows(
     y: np.ndarray, groups: np.ndarray | None, share: float, seed: int
 ) -> np.ndarray:
     """A mask over the events that are kept for the learning curve."""
-    return held_out(y, groups, min(share, VALIDATION_SIZE / len(y)), seed)
+    return set_aside(y, groups, min(share, VALIDATION_SIZE / len(y)), seed)
 
 
 def _best_size(curve: list[Round], y: np.ndarray) -> int:
