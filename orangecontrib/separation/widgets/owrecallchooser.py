@@ -94,9 +94,10 @@ class OWRecallChooser(SeparationWidget):
         self.roc_plot, self.score_plot = RocPlot(), ScorePlot()
         self.bins_view = FiguresView(("Bin", "Signal events", *_FIGURES))
         for plot in (self.roc_plot, self.score_plot):
-            plot.setMinimumWidth(330)
+            plot.setMinimumWidth(230)
             plots.layout().addWidget(plot)
         self.mainArea.layout().addWidget(self.bins_view)
+        self.resize(self.sizeHint())  # Qt alone would stop at two thirds of the screen.
         self.handleNewSignals()
 
     def _add_controls(self) -> None:

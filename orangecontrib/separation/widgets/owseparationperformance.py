@@ -94,7 +94,7 @@ class OWSeparationPerformance(SeparationWidget):
         self._add_controls()
         self.scores_view = FiguresView(_HEADER)
         self.roc_plot, self.q_plot, self.bin_plot = RocPlot(), QPlot(), PerBinPlot()
-        self.tabs = QTabWidget(minimumWidth=800)
+        self.tabs = QTabWidget(minimumWidth=400)
         self.tabs.addTab(self.roc_plot, "ROC Curve")
         self.tabs.addTab(self.q_plot, "Q Factor")
         self.tabs.addTab(self.bin_plot, "Per Bin")
@@ -102,6 +102,7 @@ class OWSeparationPerformance(SeparationWidget):
         self.tabs.currentChanged.connect(partial(setattr, self, "plot_index"))
         self.mainArea.layout().addWidget(self.scores_view)
         self.mainArea.layout().addWidget(self.tabs)
+        self.resize(self.sizeHint())  # Qt alone would stop at two thirds of the screen.
         self.commit.now()
 
     def _add_controls(self) -> None:

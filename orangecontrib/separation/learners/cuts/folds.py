@@ -9,6 +9,7 @@ from Orange.data import Domain, Table, Variable
 
 from ...core.crossfit import deal_folds, lots, owners, standing_in, untie
 from ...core.errors import InputError
+from ...core.executors.library_threads import one_library_thread
 from ...core.progress import Progress, silent
 from ...core.threads import parallel_map
 from ..base import SeparationModel
@@ -103,8 +104,9 @@ def cross_fit(
             return progress(done.mean(), message)
 
         tested = np.flatnonzero(fold_of == fold)
-        member = fit_any(learner, data[fold_of != fold], seed + fold, report, keep_ids=False)
-        probabilities[tested] = class_probabilities(member, data[tested])
+        with one_library_thread():
+            member = fit_any(learner, data[fold_of != fold], seed + fold, report, keep_ids=False)
+            probabilities[tested] = class_probabilities(member, data[tested])
         return member
 
     model = FoldModels(data.domain, parallel_map(fit, range(folds)), np.ones(folds), seed, signal)
