@@ -73,7 +73,8 @@ def test_jobs_run_on_one_thread_and_limits_come_back(executor):
 
     before = threadpool_info()
     with thread_limit(2):
-        assert in_order(run_jobs(threads, None, range(2), executor)) == [1, 1]
+        for _ in range(8):
+            assert in_order(run_jobs(threads, None, range(2), executor)) == [1, 1]
     assert threadpool_info()[: len(before)] == before
 
 
@@ -104,8 +105,31 @@ def test_an_error_that_cannot_be_pickled_keeps_its_message():
 
 
 def test_a_single_job_that_starts_here_needs_no_process():
-    with workers(None, threading.Lock(), start_here=True) as session:
+    with workers(None, threading.Lock(), threads_here=1) as session:
         assert in_order(session.run(lambda *_: os.getpid(), [0])) == [os.getpid()]
+
+
+@pytest.mark.slow
+def test_processes_take_over_from_threads_that_leave_the_cores_idle():
+    def nap(shared, item):
+        time.sleep(0.05)
+        return os.getpid()
+
+    with thread_limit(2), workers(None, None, threads_here=2) as session:
+        pids = (pid for _, pid in session.run(nap, range(10_000)))
+        assert next(pids) == os.getpid()
+        assert any(pid != os.getpid() for pid in pids)
+
+
+def test_jobs_that_ignore_cancelling_do_not_pile_up():
+    release = threading.Event()
+    with thread_limit(2), workers(None, None, threads_here=2) as session:
+        next(session.run(lambda _, item: item and release.wait(300), [1, 0]))
+    try:
+        with workers(None, None, threads_here=2) as session:
+            assert in_order(session.run(lambda *_: os.getpid(), [0])) != [os.getpid()]
+    finally:
+        release.set()
 
 
 def test_cancelling_stops_a_job_in_this_process():
@@ -124,15 +148,18 @@ def test_cancelling_stops_a_job_in_this_process():
         if began.is_set():
             raise Cancelled
 
-    with pytest.raises(Cancelled), workers(None, None, start_here=True) as session:
+    with pytest.raises(Cancelled), workers(None, None, threads_here=1) as session:
         list(session.run(endless, [0], cancel))
     assert ended.wait(120)
 
 
-def test_an_unreachable_scheduler_is_named():
+@pytest.mark.parametrize("listens", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_an_unreachable_scheduler_is_named(listens):
     pytest.importorskip("distributed")
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
+        if listens:
+            unused.listen()
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
         with pytest.raises(InputError, match=address):
             list(run_jobs(max, 1, [2], address))

@@ -1,9 +1,11 @@
 import json
+import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pyarrow.parquet
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -31,6 +33,7 @@ from orangecontrib.separation import (
     sweep,
 )
 from orangecontrib.separation.core.errors import Cancelled, InputError, SeparationWarning
+from orangecontrib.separation.events.conversion import to_arrow
 from orangecontrib.separation.events.groups import mark_groups
 from orangecontrib.separation.learners.experiments.fingerprints import fingerprint
 from orangecontrib.separation.learners.experiments.grid import parse_values
@@ -303,10 +306,6 @@ def test_fingerprints_tell_settings_apart_and_hold_across_fits_and_processes():
 
 
 def test_a_source_is_sampled_in_nested_sizes_and_scored_on_its_test_set(seen, tmp_path):
-    import pyarrow.parquet
-
-    from orangecontrib.separation.events.conversion import to_arrow
-
     def source(seed):
         pyarrow.parquet.write_table(to_arrow(simulate_showers(3000, seed)), tmp_path / "e.parquet")
         return separation.EventSource(tmp_path / "e.parquet", target="class", metas=["zenith"])
@@ -323,6 +322,15 @@ def test_a_source_is_sampled_in_nested_sizes_and_scored_on_its_test_set(seen, tm
     assert len(seen) == 4
     sweep(source(1), [Spy], **options)
     assert len(seen) == 8
+
+
+def test_only_local_workers_are_told_a_password(tmp_path):
+    pyarrow.parquet.write_table(to_arrow(simulate_showers(300, 0)), tmp_path / "e.parquet")
+    source = separation.EventSource(tmp_path / "e.parquet", target="class", password="sesame")
+    [events] = Sweep(source, [Spy]).data_sets
+    events.test(0)
+    assert b"sesame" not in pickle.dumps(events) and b"Table" not in pickle.dumps(events)
+    assert pickle.loads(pickle.dumps(events.for_local_workers())).source._password == "sesame"
 
 
 def test_three_classes_are_scored():

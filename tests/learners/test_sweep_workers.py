@@ -32,6 +32,7 @@ from tests.dask_cluster import dask_client  # noqa: F401
 pytestmark = pytest.mark.slow
 GRID = [
     (Ada2BoostLearner, {"iterations": [3, 10], "base_learner": [C45Learner]}),
+    (Ada2BoostLearner, {"iterations": [10]}),
     (RandomForestLearner, {"n_estimators": [5]}),
     (SVMLearner, {"probability": [True]}),
     LogisticRegressionLearner,

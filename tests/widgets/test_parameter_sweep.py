@@ -123,9 +123,9 @@ class TestParameterSweep(WidgetTest):
     def test_a_saved_workflow_submits_nothing_until_the_user_says_so(self):
         asked, real = [], dispatch._pool_for
 
-        def pool_for(executor, shared, start_here):
+        def pool_for(executor, shared, threads_here):
             asked.append(executor)
-            return real("serial", shared, start_here)
+            return real("serial", shared, threads_here)
 
         with patch.object(dispatch, "_pool_for", pool_for):
             for place in ("scheduler", "slurm", "pbs"):

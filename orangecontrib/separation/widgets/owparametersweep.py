@@ -12,7 +12,7 @@ from Orange.base import Learner
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Msg, MultiInput, Output
+from Orange.widgets.widget import Msg, MultiInput, Output, OWWidget
 
 from ..core.errors import InputError
 from ..events.source import EventSource
@@ -64,7 +64,7 @@ class OWParameterSweep(SeparationWidget):
         results = Output("Results", Table)
         best_learner = Output("Best Learner", Learner, dynamic=False)
 
-    class Information(SeparationWidget.Information):
+    class Information(OWWidget.Information):
         resumed = Msg("{:,} of {:,} results came from the file.")
         stopped = Msg("Stopped. Resume keeps the results so far.")
 
@@ -166,7 +166,7 @@ class OWParameterSweep(SeparationWidget):
         self.signal_box.clear()
         scanned = filter(None, (source.last_opened for source in self.sources))
         targets = [events.domain.class_var for events in (*self.tables, *scanned)]
-        if targets and getattr(targets[0], "values", ()):
+        if targets and getattr(targets[0], "values", None):
             values = targets[0].values
             self.signal_box.addItems(values)
             chosen = self.signal if self.signal in values else default_signal(targets[0])

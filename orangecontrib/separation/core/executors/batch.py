@@ -25,7 +25,7 @@ with patch("signal.signal"):
     from dask_jobqueue.pbs import PBSJob
     from dask_jobqueue.slurm import SLURMJob
 
-_JOBS = {"slurm": SLURMJob, "pbs": PBSJob}
+_JOBS: dict[str, Any] = {"slurm": SLURMJob, "pbs": PBSJob}
 _LOOPBACK = "127.0.0.1"
 _QUEUE_POLL_SECONDS = 10
 _KEYS = ("ca_file", "cert", "key")

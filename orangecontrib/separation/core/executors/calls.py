@@ -1,22 +1,20 @@
 """What happens inside a worker: it keeps what the jobs share, and runs each on one thread."""
 
 import pickle
-import sys
 import threading
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from importlib.metadata import version
 from typing import Any
 
 import cloudpickle
-from threadpoolctl import ThreadpoolController
 
 from ..errors import InputError
 from ..progress import Progress, silent
 from ..threads import thread_limit
+from .library_threads import one_library_thread
 
 Job = Callable[[Any, Any], Any]
 
@@ -124,7 +122,7 @@ def call(token: str, job: Job, item: Any, threads: int = 1, progress: Progress =
         return shared
     before, _local.progress = job_progress(), progress
     try:
-        with thread_limit(threads), _one_library_thread():
+        with thread_limit(threads), one_library_thread():
             return job(shared, item)
     except (Exception, SystemExit) as error:
         return _portable(error)
@@ -140,35 +138,3 @@ def _portable(error: BaseException) -> Exception:
     except Exception:
         pass
     return RuntimeError(f"{type(error).__name__}: {error}")
-
-
-@lru_cache(maxsize=1)
-def _libraries(modules_loaded: int) -> ThreadpoolController:
-    """Looking for the libraries takes milliseconds, and only an import can add one."""
-    return ThreadpoolController()
-
-
-class _BlasLimit:
-    """BLAS has one limit for the whole process, so the last job to end restores it."""
-
-    lock = threading.Lock()
-    jobs = 0
-    restore = ExitStack()
-
-
-@contextmanager
-def _one_library_thread() -> Iterator[None]:
-    """Keep BLAS and OpenMP to one thread: their sums depend on the number of threads."""
-    with _BlasLimit.lock:
-        libraries = _libraries(len(sys.modules))
-        if not _BlasLimit.jobs:
-            _BlasLimit.restore.enter_context(libraries.select(user_api="blas").limit(limits=1))
-        _BlasLimit.jobs += 1
-    try:
-        with libraries.select(user_api="openmp").limit(limits=1):
-            yield
-    finally:
-        with _BlasLimit.lock:
-            _BlasLimit.jobs -= 1
-            if not _BlasLimit.jobs:
-                _BlasLimit.restore.close()

@@ -104,9 +104,9 @@ class Workers:
         self._pool.close()
 
 
-def _pool_for(executor: Any, shared: Shared, start_here: bool) -> Pool:
+def _pool_for(executor: Any, shared: Shared, threads_here: int) -> Pool:
     if executor is None:
-        return LocalPool(shared, start_here)
+        return LocalPool(shared, threads_here)
     if executor == "serial":
         return SerialPool(shared)
     if isinstance(executor, Cluster):
@@ -137,17 +137,17 @@ def _require(*modules: str) -> None:
 
 
 @contextmanager
-def workers(executor: Any, shared: Any, *, start_here: bool = False) -> Iterator[Workers]:
+def workers(executor: Any, shared: Any, *, threads_here: int = 0) -> Iterator[Workers]:
     """Open a session in which ``shared`` goes to each worker once.
 
     ``executor`` is None for the local cores, "serial", a ``concurrent.futures.Executor``, a Dask
-    ``Client``, a scheduler's address or a ``Cluster``. With ``start_here`` the local cores include
-    this process: a short run then waits for no other to start, but a job that crashes its
-    process takes the caller along.
+    ``Client``, a scheduler's address or a ``Cluster``. Up to ``threads_here`` local jobs may
+    run in this process at once: a short run then waits for no other to start, but such a job
+    can't be killed, and takes the caller along if it crashes.
     """
     parcel = Shared(shared)
     try:
-        session = Workers(_pool_for(executor, parcel, start_here))
+        session = Workers(_pool_for(executor, parcel, threads_here))
         try:
             yield session
         finally:

@@ -1,14 +1,15 @@
 """The workers of a Dask scheduler."""
 
+import asyncio
 import pickle
 import re
 import time
 import uuid
-from concurrent.futures import BrokenExecutor, CancelledError
+from concurrent.futures import BrokenExecutor, CancelledError, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
-from distributed import Client, KilledWorker, get_worker
+from distributed import Client, KilledWorker, Security, connect, get_worker
 from distributed.cfexecutor import ClientExecutor
 from distributed.deploy import Cluster as DaskCluster
 
@@ -136,6 +137,12 @@ class OwnClientPool(DaskPool):
         self.client.close()
 
 
+async def _greet(address: str) -> None:
+    """A client waits forever on a port that accepts and stays silent, as a web server does."""
+    greeting = connect(address, _CONNECT_SECONDS, **Security().get_connection_args("client"))
+    await (await asyncio.wait_for(greeting, _CONNECT_SECONDS + 1)).close()
+
+
 class AddressPool(OwnClientPool):
     """The workers of the scheduler at an address."""
 
@@ -146,7 +153,9 @@ class AddressPool(OwnClientPool):
                 f"'{address}' is not the address of a Dask scheduler, such as tcp://host:8786."
             )
         try:
-            client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            with ThreadPoolExecutor(1) as thread:  # A notebook's own thread has a running loop.
+                thread.submit(asyncio.run, _greet(address)).result()
+            client = Client(address, set_as_default=False)
         except Exception as error:
             raise InputError(
                 f"Can't reach a Dask scheduler at {address}. Check the address, and that the "

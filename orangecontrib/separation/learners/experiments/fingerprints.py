@@ -34,7 +34,7 @@ def _digest(thing: Any, path: tuple[int, ...]) -> bytes:
     elif id(thing) in path:
         content = b"cycle %d" % path.index(id(thing))
     elif isinstance(thing, np.ndarray) and thing.dtype != object:
-        values = hashlib.sha256(np.ascontiguousarray(thing).reshape(-1).view(np.uint8))
+        values = hashlib.sha256(np.ascontiguousarray(thing).reshape(-1).view(np.uint8).data)
         content = f"{thing.dtype}{thing.shape}".encode() + values.digest()
     else:
         unordered = isinstance(thing, dict | set | frozenset)

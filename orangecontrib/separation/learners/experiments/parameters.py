@@ -23,7 +23,7 @@ _WORDS = {
     Learner: "a learner",
 }
 # What scikit-learn's constraints that are given by name allow.
-_NAMED = {"boolean": [bool], "array-like": [list, tuple, np.ndarray]}
+_NAMED: dict[str, list[type]] = {"boolean": [bool], "array-like": [list, tuple, np.ndarray]}
 
 
 def is_learner(thing: object) -> bool:
@@ -31,7 +31,7 @@ def is_learner(thing: object) -> bool:
     return issubclass(thing if isinstance(thing, type) else type(thing), Learner)
 
 
-def _classifier(learner: Any) -> Any:
+def classifier_of(learner: Any) -> Any:
     """In place of a model widget's ``Fitter``, the learner that it would choose."""
     if isinstance(learner, type) and issubclass(learner, Fitter):
         learner = learner()
@@ -74,7 +74,7 @@ def _values(learner: Learner) -> dict[str, Any]:
 def parameters_of(learner: Learner) -> dict[str, Any]:
     """The parameters and their values. A base learner's are named ``base_learner.<name>``."""
     found = {}
-    for name, value in _values(_classifier(learner)).items():
+    for name, value in _values(classifier_of(learner)).items():
         found[name] = value
         if isinstance(value, Learner):
             found |= {f"{name}.{inner}": own for inner, own in parameters_of(value).items()}
@@ -156,7 +156,7 @@ def with_parameters(learner: Any, changes: Mapping[str, Any]) -> Learner:
     ``base_learner.confidence`` or ``base_learner__confidence`` changes a base learner.
     An unknown parameter, or a value of the wrong type, is refused.
     """
-    learner = _classifier(learner)
+    learner = classifier_of(learner)
     cls = learner if isinstance(learner, type) else type(learner)
     known = _arguments(cls) if learner is cls else _values(learner)
     own: dict[str, Any] = {}

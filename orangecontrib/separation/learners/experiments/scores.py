@@ -1,5 +1,7 @@
 """The measures of a sweep."""
 
+from typing import Any
+
 import numpy as np
 from Orange.base import Model
 from Orange.data import Table
@@ -30,7 +32,7 @@ def scores_of(model: Model, test: Table, signal: int) -> dict[str, float]:
         raise InputError("The model gave missing probabilities.")
     curve = RocCurve(probabilities[:, signal], signal == test.Y, weights)
     best_cut = curve.best_q_cut
-    values = (
+    values: tuple[Any, ...] = (
         mean_auc(probabilities, test.Y, weights),
         curve.efficiency_at(0.01).value,
         curve.background.share_kept(lowest_kept(curve.signal, 0.7)),

@@ -18,6 +18,7 @@ from ...core.progress import Progress, silent
 from .data_sets import Size, data_sets_of
 from .fingerprints import fingerprint
 from .grid import settings_of
+from .placement import threads_here
 from .results import DATA, ERROR, FOLD, LEARNER, SIZE, STATUS, cell, results_table
 from .scores import AUC, MEASURES
 from .store import Record, ResultStore
@@ -25,13 +26,6 @@ from .trials import DONE, FAILED, RUNNING, TRAINING_ROWS, WAITING, Fit, Trial, r
 
 MOST_TRIALS = 1_000_000
 _MOST_NOTES = 5
-
-
-def _is_known_code(learner: Learner) -> bool:
-    """Whether the learner is Orange's or ours, and so is trusted not to crash its process."""
-    parts = [part for part in vars(learner).values() if isinstance(part, Learner)]
-    known = type(learner).__module__.startswith(("Orange.", "orangecontrib.separation"))
-    return known and all(map(_is_known_code, parts))
 
 
 class Sweep:
@@ -78,7 +72,7 @@ class Sweep:
         if not (jobs := list(families.values())):
             return
         fits = [Fit.serving(trials, self.settings) for trials in jobs]
-        start_here = all(_is_known_code(setting.learner) for setting in self.settings)
+        here = min(threads_here(setting.learner) for setting in self.settings)
 
         shared = [own.for_local_workers() if executor is None else own for own in self.data_sets]
 
@@ -87,7 +81,7 @@ class Sweep:
                 trial.state = RUNNING
 
         try:
-            with workers(executor, shared, start_here=start_here) as session:
+            with workers(executor, shared, threads_here=here) as session:
                 for job, outcome in session.run(run_fit, fits, progress, started):
                     for trial, record in self._records(jobs[job], outcome):
                         if store is not None:
