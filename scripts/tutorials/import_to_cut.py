@@ -21,8 +21,9 @@ def build() -> Flow:
         "Event Source", at=(270, 260), roles={"zenith": "meta"}, row_filter="size > 100"
     )
     boosting = flow.add("Bayesian Boosting (SQL)", at=(490, 140))
-    chooser = flow.add("Recall Chooser", at=(690, 260))
-    apply = flow.add("Apply Threshold", at=(900, 380))
+    chooser = flow.add("Recall Chooser", at=(690, 220))
+    apply = flow.add("Apply Threshold", at=(900, 300))
+    figure = flow.add("Separation Performance", at=(690, 470))
 
     flow.link(files, source, "Event Source")
     flow.link(source, boosting, "Event Source")
@@ -31,6 +32,8 @@ def build() -> Flow:
     flow.link(chooser, apply, "Threshold")
     flow.link(chooser, apply, "Model")
     flow.link(source, apply, "Test Data", "Data")
+    flow.link(source, figure, "Test Data", "Data")
+    flow.link(boosting, figure, "Model", "Models")
 
     flow.note(
         "1. One list of files per class. Put in your ROOT, HDF5, Parquet or CSV files.",
@@ -39,9 +42,9 @@ def build() -> Flow:
     )
     flow.note(
         "2. Choose features and a filter. A tenth each is held out for validation and test.",
-        (170, 370),
+        (130, 370),
     )
     flow.note("3. Trains on draws, so the events need not fit in memory.", (400, 30), 220, 60)
-    flow.note("4. The cut that keeps 70 % of the validation gammas.", (660, 130), 200, 60)
-    flow.note("5. The final figure, on events that no choice has seen.", (800, 470), 220, 60)
+    flow.note("4. The cut that keeps 70 % of the validation gammas.", (660, 100), 200, 60)
+    flow.note("5. The final figure, on events that no choice has seen.", (770, 450), 220, 60)
     return flow

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from .engines import Database
 
 _KEYS_PER_QUERY = 50_000
 _VALUES_PER_BATCH = 1 << 19
+_ROWS_AT_ONCE = 512  # More would outlive Python's young generation, and be collected slowly.
 _TYPES = (
     (sa.Boolean, pa.bool_()),
     (sa.Integer, pa.int64()),
@@ -87,11 +89,16 @@ class SqlBackend(Backend):
 
     def _stream(self, query: sa.Select, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
         size = min(BATCH_ROWS, _VALUES_PER_BATCH // len(columns))
-        with self._database.connect() as connection:
-            result = connection.execute(query, execution_options={"yield_per": size})
-            with result:
-                for rows in result.partitions():
-                    yield self._batch(rows, columns)
+        with (
+            self._database.connect() as connection,
+            connection.execute(query, execution_options={"yield_per": size}) as result,
+        ):
+            parts = self._parts(result, columns)
+            while some := list(islice(parts, max(1, size // _ROWS_AT_ONCE))):
+                yield pa.concat_batches(some)
+
+    def _parts(self, result: sa.Result, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
+        return (self._batch(rows, columns) for rows in result.partitions(_ROWS_AT_ONCE))
 
     def can_fetch(self, key: str) -> bool:
         return key != ROW or self._has_rowid
@@ -99,16 +106,16 @@ class SqlBackend(Backend):
     def fetch(self, key: str, values: np.ndarray, columns: Sequence[str]) -> pa.Table:
         column = sa.literal_column("_rowid_") if key == ROW else self._column(key)
         values = values + (key == ROW)
-        batches = []
+        batches = [self._batch([], columns)]
         with self._database.connect() as connection:
             for start in range(0, len(values), _KEYS_PER_QUERY):
                 # Integers are safe as literals, which no driver's limit on parameters applies to.
                 listed = ",".join(map(str, values[start : start + _KEYS_PER_QUERY].tolist()))
                 wanted = column.op("IN")(sa.literal_column(f"({listed})"))
                 query = self._select(columns).where(wanted)
-                rows = connection.execute(query, execution_options={"compiled_cache": None}).all()
-                batches.append(self._batch(rows, columns))
-        return pa.Table.from_batches(batches)
+                result = connection.execute(query, execution_options={"compiled_cache": None})
+                batches += self._parts(result, columns)
+        return pa.Table.from_batches([pa.concat_batches(batches)])
 
     def _batch(self, rows: Sequence[Any], columns: Sequence[str]) -> pa.RecordBatch:
         arrays = {}
