@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..compiled import kernel
-from .lanes import at, load, splat, store, where
+from .lanes import at, bits, load, lowest_bit, splat, store, where
 from .routing import BLOCK
 
 _LANES = 64
@@ -11,29 +11,28 @@ _LANES = 64
 
 @kernel
 def code_numeric(X: np.ndarray, plan: np.ndarray, edges: np.ndarray, codes: np.ndarray) -> None:
-    """Count the edges below each value, by binary search.
+    """Count the edges below each value: first among every 16th edge, then among 16.
 
-    A row of ``plan`` is (column, feature, first step, code for missing, twin). If twin is
-    not 0, the next column gets the same codes less one, with twin for missing.
+    A row of ``edges`` has 256, padded with infinity. A row of ``plan`` is (column, feature,
+    code for missing, twin). If twin is not 0, the next column gets the same codes less one,
+    with twin for missing.
     """
     n_rows, n_features = X.shape
-    values, found = np.zeros(BLOCK), np.empty(BLOCK, np.int32)
+    sparse = edges[:, 15::16].copy()
     for block in range(len(codes)):
         for entry in range(len(plan)):
             source = block * BLOCK * n_features + plan[entry, 1]
-            for row in range(min(BLOCK, n_rows - block * BLOCK)):
-                store(values, row, at(X, source + row * n_features))
-            step, missing, twin = plan[entry, 2], plan[entry, 3], plan[entry, 4]
-            store(found, 0, splat(np.int32(0), BLOCK))
-            while step:
-                probe = entry * 256 + step - 1
-                for row in range(BLOCK):
-                    below = at(edges, probe + at(found, row)) < at(values, row)
-                    store(found, row, at(found, row) + step * below)
-                step //= 2
             target = (block * codes.shape[1] + plan[entry, 0]) * BLOCK
-            for row in range(BLOCK):
-                store(codes, target + row, missing if np.isnan(at(values, row)) else at(found, row))
+            missing, twin, last_of_each = (
+                plan[entry, 2],
+                plan[entry, 3],
+                load(sparse, entry * 16, 16),
+            )
+            for row in range(min(BLOCK, n_rows - block * BLOCK)):
+                value = at(X, source + row * n_features)
+                first = 16 * lowest_bit(bits(last_of_each >= value) | 1 << 15)
+                code = first + lowest_bit(bits(load(edges, entry * 256 + first, 16) >= value))
+                store(codes, target + row, code if code < 256 else missing)
             if twin:
                 for row in range(target, target + BLOCK):
                     store(codes, row + BLOCK, at(codes, row) - 1 if at(codes, row) else twin)
@@ -85,23 +84,34 @@ def code_oblique(
 ) -> None:
     """Fill the last columns with projections of the normal scores of the columns ``inputs``.
 
-    A row of ``projections`` has a factor for each input, then an offset.
+    A row of ``projections`` has a factor for each input, an offset, a curvature and a softness.
+    The projection is 0 in the middle of the codes. Curvature times its square is carried on
+    to the next row that has a softness, which adds it and bends the sum into the range.
     """
     n_inputs, n_columns = len(inputs), codes.shape[1]
     scores, sums = np.empty(n_inputs * BLOCK, np.float32), np.empty(BLOCK, np.float32)
+    carried = np.zeros(BLOCK, np.float32)
     for block in range(len(codes)):
         for slot in range(n_inputs):
             source = (block * n_columns + inputs[slot]) * BLOCK
             for row in range(BLOCK):
                 store(scores, slot * BLOCK + row, at(normal, slot * 256 + at(codes, source + row)))
         for entry in range(len(projections)):
+            curvature, softness = projections[entry, n_inputs + 1], projections[entry, n_inputs + 2]
             for row in range(0, BLOCK, _LANES):
                 total = splat(projections[entry, n_inputs], _LANES)
                 for slot in range(n_inputs):
                     if projections[entry, slot]:
                         part = load(scores, slot * BLOCK + row, _LANES)
                         total = total + part * projections[entry, slot]
-                store(sums, row, where(total > 255, 255, where(total > 0, total, total * 0)))
+                squares = load(carried, row, _LANES) + total * total * curvature
+                if softness:
+                    total = total + squares
+                    total = total * 128 / (where(total > 0, total, 0 - total) + softness)
+                    squares = squares * 0
+                store(carried, row, squares)
+                store(sums, row, total)
             target = ((block + 1) * n_columns - len(projections) + entry) * BLOCK
             for row in range(BLOCK):
-                store(codes, target + row, np.int32(at(sums, row)))
+                code = min(max(at(sums, row) + np.float32(128), np.float32(0)), np.float32(255))
+                store(codes, target + row, np.int32(code))

@@ -7,6 +7,7 @@ import numpy as np
 from ..labelled import Labelled
 from ..threads import parallel_ranges
 from .encoder import FOLDS, TreeEncoder
+from .pool import take_rows
 
 _MOST_EDGES = 255
 _ROWS_TO_BUNDLE = 5_000
@@ -93,8 +94,7 @@ class _Columns:
     def add_numeric(self, feature: int, edges: np.ndarray, missing: int) -> None:
         """With missing values below all others, a twin column has them above all others."""
         twin = len(edges) if len(edges) > 2 and edges[0] == -np.inf else 0
-        step = 1 << len(edges).bit_length() >> 1
-        self.numeric.append((len(self.levels), feature, step, missing, twin))
+        self.numeric.append((len(self.levels), feature, missing, twin))
         self.edges.append(np.concatenate([edges, np.full(256 - len(edges), np.inf)]))
         for _ in range(2 if twin else 1):
             self._add(len(edges) + 1, {feature: 1.0})
@@ -112,7 +112,7 @@ class _Columns:
             n_features,
             levels=np.array(self.levels),
             origins=np.array(self.origins),
-            numeric=np.array(self.numeric, np.int64).reshape(-1, 5),
+            numeric=np.array(self.numeric, np.int64).reshape(-1, 4),
             edges=np.array(self.edges).reshape(-1, 256),
             categorical=np.array(self.categorical, np.int64).reshape(-1, 4),
             flags=np.array(self.flags, float).reshape(-1, 2),
@@ -120,27 +120,37 @@ class _Columns:
         )
 
 
-def _numeric_bins(values: np.ndarray, most: int) -> tuple[np.ndarray, int, float | None]:
+def _numeric_bins(values: np.ndarray) -> tuple[np.ndarray, int, float | None]:
     """From sorted values: the edges, the code for missing, and the "off" value of a flag."""
     known = values[: np.searchsorted(values, np.nan)]
     if not len(known):
         return known, 0, None
     if len(known) < len(values):
-        return np.concatenate([[-np.inf], _edges(known, most - 1)]), 0, None
-    edges, median = _edges(known, most), known[len(known) // 2]
+        return np.concatenate([[-np.inf], _edges(known, _MOST_EDGES - 1)]), 0, None
+    edges, median = _edges(known, _MOST_EDGES), known[len(known) // 2]
     return edges, int(np.searchsorted(edges, median)), median if len(edges) == 1 else None
 
 
-def learn_columns(
-    events: Labelled, pool: np.ndarray, sample: np.ndarray, most_edges: int = _MOST_EDGES
-) -> TreeEncoder:
+def _by_columns(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """These rows in column order, transposed in pieces that fit the cache."""
+    # One row more keeps columns from falling on the same cache sets.
+    result = np.empty((len(rows) | 1, X.shape[1]), order="F")[: len(rows)]
+
+    def fill(start: int, stop: int) -> None:
+        for first in range(start, stop, 512):
+            part = slice(first, min(first + 512, stop))
+            result[part] = take_rows(X, rows[part])
+
+    parallel_ranges(fill, len(rows), least=1 + 200_000 // X.shape[1])
+    return result
+
+
+def learn_columns(events: Labelled, pool: np.ndarray, sample: np.ndarray) -> TreeEncoder:
     """An encoder without oblique columns, from the rows ``sample`` of the rows ``pool``."""
-    X, y = np.asfortranarray(events.X[sample], np.float64), events.y[sample]
+    X, y = _by_columns(events.X, sample), events.y[sample]
     numeric = [feature for feature, size in enumerate(events.categories) if not size]
     parts = parallel_ranges(
-        lambda start, stop: [
-            _numeric_bins(np.sort(X[:, f]), most_edges) for f in numeric[start:stop]
-        ],
+        lambda start, stop: [_numeric_bins(np.sort(X[:, f])) for f in numeric[start:stop]],
         len(numeric),
         least=1 + 50_000 // len(X),
     )

@@ -3,16 +3,20 @@
 import numpy as np
 
 from ..labelled import Labelled
-from ..threads import parallel_map
 from .columns import learn_columns
 from .oblique import with_oblique_columns
+from .options import TreeOptions
 from .pool import Pool
-from .recipe import PILOT, SMALL, TUNE
+from .recipe import SMALL, pilot_recipe
 from .selection import Selection
 from .training import Design, train
 
 _MOST_INPUTS = 48
-_PILOT_ROWS = 5_000
+#: With fewer rows for each input, the directions would fit the noise.
+_ROWS_PER_INPUT = 40
+_EIGENVECTORS = 12
+_TRIPLES = 26
+_PILOT_ROWS = 7_000
 
 
 def _merit(codes: np.ndarray, levels: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -43,22 +47,19 @@ def designs(
     codes = coded.columns(slice(None))
     merit = _merit(codes, encoder.levels, coded.y)
     plain = Design(encoder, merit), coded
-    twins = encoder.numeric[encoder.numeric[:, 4] > 0, 0] + 1
+    twins = encoder.numeric[encoder.numeric[:, 3] > 0, 0] + 1
     candidates = np.setdiff1d(np.flatnonzero(encoder.levels > 1), twins)
-    inputs = np.sort(
-        candidates[
-            np.argsort(-merit[candidates], kind="stable")[: TUNE.get("inputs", _MOST_INPUTS)]
-        ]
-    )
-    if len(inputs) < 2 or coded.y.min() == coded.y.max() or TUNE.get("obl") is False:
+    n_inputs = min(_MOST_INPUTS, max(2, len(sample) // _ROWS_PER_INPUT))
+    inputs = np.sort(candidates[np.argsort(-merit[candidates], kind="stable")[:n_inputs]])
+    if len(inputs) < 2 or coded.y.min() == coded.y.max():
         return [plain]
     encoder = with_oblique_columns(
         encoder,
         inputs,
         codes[inputs],
         coded.y,
-        most=TUNE.get("most", 12),
-        triples=TUNE.get("triples", 12 if len(pool) < SMALL else 0),
+        most=_EIGENVECTORS,
+        triples=_TRIPLES if len(pool) < SMALL else 0,
         random=np.random.default_rng(seed),
     )
     coded = coded.extended(encoder)
@@ -67,25 +68,41 @@ def designs(
     return [plain, (Design(encoder, merit), coded)]
 
 
-def piloted(
+def pilot_losses(
     candidates: list[tuple[Design, Pool]],
     priors: np.ndarray,
     events: Labelled,
     held: Selection,
     seed: int,
-) -> Design:
-    """The design that does better in a short fit on its sample."""
-    if len(candidates) == 1 or not len(held) or TUNE.get("obl"):
-        return candidates[-1][0]
-    step = 1 + len(held) // _PILOT_ROWS
-    held = Selection(held.rows[::step], held.weights[::step])
-
-    def loss(candidate: tuple[Design, Pool]) -> float:
-        design, sample = candidate
+) -> np.ndarray:
+    """Each design's least held-out loss in a short fit on its sample."""
+    if len(candidates) == 1 or not len(held):
+        return np.zeros(2)
+    held = held.thinned(_PILOT_ROWS)
+    losses = []
+    for design, sample in candidates:
         held_out = Pool.of(events, held, design.encoder, learnt=False)
-        _, curve = train(design, PILOT, priors, lambda: sample, held_out, seed=seed)
-        return min(point.loss or 0 for point in curve)
+        recipe = pilot_recipe(sample.size, design.encoder.n_columns)
+        _, curve = train(design, recipe, priors, lambda: sample, held_out, seed=seed)  # noqa: B023
+        losses.append(min(point.loss or 0 for point in curve))
+    return np.array(losses)
 
-    plain, oblique = parallel_map(loss, candidates)
-    TUNE["ratio"] = round(oblique / plain, 4)
-    return candidates[oblique < 0.995 * plain][0]
+
+def is_oblique_better(losses: np.ndarray, n_held: int) -> bool:
+    """Whether the pilots show that the oblique columns are worth their time and their risk."""
+    return bool(losses[1] < (0.997 - 0.5 / max(n_held, 1) ** 0.5) * losses[0])
+
+
+def chosen_design(
+    candidates: list[tuple[Design, Pool]],
+    priors: np.ndarray,
+    events: Labelled,
+    held: Selection,
+    options: TreeOptions,
+) -> Design:
+    """The better design by a pilot or, where there is no time for one, by its best column."""
+    (plain, _), (oblique, _) = candidates[0], candidates[-1]
+    if options.effort == "fast":
+        return oblique if oblique.merit.max() > 1.25 * plain.merit.max() else plain
+    losses = pilot_losses(candidates, priors, events, held, options.seed)
+    return oblique if is_oblique_better(losses, min(len(held), _PILOT_ROWS)) else plain

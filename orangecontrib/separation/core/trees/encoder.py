@@ -7,6 +7,7 @@ import numpy as np
 
 from ..stored import Stored
 from .binning import code_categorical, code_numeric, code_oblique
+from .lanes import aligned_zeros
 from .routing import BLOCK
 
 _VALUES_PER_CHUNK = 1 << 16
@@ -32,7 +33,7 @@ class TreeEncoder(Stored):
     tables: np.ndarray
     inputs: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
     normal: np.ndarray = field(default_factory=lambda: np.zeros((0, 256), np.float32))
-    projections: np.ndarray = field(default_factory=lambda: np.zeros((0, 1), np.float32))
+    projections: np.ndarray = field(default_factory=lambda: np.zeros((0, 3), np.float32))
 
     @property
     def n_columns(self) -> int:
@@ -40,7 +41,7 @@ class TreeEncoder(Stored):
 
     def empty_codes(self, n_rows: int) -> np.ndarray:
         """Room for the codes of ``n_rows`` events, in whole blocks."""
-        return np.zeros((-(-n_rows // BLOCK), self.n_columns, BLOCK), np.uint8)
+        return aligned_zeros((-(-n_rows // BLOCK), self.n_columns, BLOCK), np.uint8)
 
     def chunks(self, start: int, stop: int, least: int = 1) -> Iterator[tuple[slice, slice]]:
         """Blocks ``start:stop`` in pieces that fit the cache, as (blocks, rows)."""
@@ -67,10 +68,13 @@ class TreeEncoder(Stored):
         """An encoder for new events that fills in only the columns in the mask ``used``."""
         used = used.copy()
         projections = self.projections.copy()
-        projections[~used[self.n_columns - len(projections) :]] = 0
-        used[self.inputs[projections[:, :-1].any(0)]] = True
+        oblique = used[self.n_columns - len(projections) :]
+        if projections[oblique, -1].any():  # a quadratic column needs the squares
+            oblique |= projections[:, -2:].any(1)
+        projections[~oblique] = 0
+        used[self.inputs[projections[:, :-3].any(0)]] = True
         columns = self.numeric[:, 0]
-        numeric = used[columns] | used[columns + (self.numeric[:, 4] > 0)]
+        numeric = used[columns] | used[columns + (self.numeric[:, 3] > 0)]
         return replace(
             self,
             numeric=self.numeric[numeric],

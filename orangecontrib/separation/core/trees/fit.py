@@ -11,12 +11,12 @@ from ..compiled import is_cached
 from ..errors import InputError
 from ..labelled import Labelled
 from ..splits import fold_numbers
-from .design import designs, piloted
+from .design import chosen_design, designs, is_oblique_better, pilot_losses
 from .ensemble import TreeEnsemble
 from .grower import grow
 from .options import TreeOptions
 from .pool import Pool
-from .recipe import POOL, SMALL, TUNE, choose_recipe
+from .recipe import EFFORTS, SMALL, choose_recipe, pool_size
 from .selection import Selection, Selector
 from .training import Design, best_size, train
 
@@ -24,8 +24,7 @@ MOST_CLASSES = 255
 _FOLDS = 5
 #: A small table is tried on folds until about this many events have been held out.
 _HELD_OUT_IN_TRIALS = 2_500
-_MOST_HELD_OUT = 25_000
-_SAMPLE = {"fast": 8_000, "balanced": 20_000, "thorough": 40_000}
+_MOST_HELD_OUT = 20_000
 _VALUES_PER_DRAW = 4_000_000
 _MEMBERS_PER_DRAW = 40
 
@@ -68,14 +67,23 @@ def _fit_large(
     selector: Selector, seen: np.ndarray, options: TreeOptions, report: Report | None
 ) -> TreeEnsemble:
     """Hold a few events out, and train on a pool of as many others as the effort allows."""
-    events, seed, most = selector.events, options.seed, TUNE.get("pool", POOL[options.effort])
-    n_held = min(selector.counts.sum() / 20, most / 10, _MOST_HELD_OUT)
+    events, seed = selector.events, options.seed
+    most = pool_size(options, events.X, events.n_classes)
+    n_held = min(selector.counts.sum() / 20, most / 25, _MOST_HELD_OUT)
     rows, held = selector.select(most, n_held, seed)
-    sample, _ = selector.select(TUNE.get("sample", _SAMPLE[options.effort]), n_held, seed)
-    design = piloted(designs(events, rows, sample, seed), selector.priors, events, held, seed)
+    if events.groups is not None and (
+        len(held) > len(events) / 3 or len(np.unique(events.y[rows.rows])) < events.n_classes
+    ):
+        n_held = 0  # The groups are too few to spare one.
+        rows, held = selector.select(most, n_held, seed)
+    sample, _ = selector.select(EFFORTS[options.effort].sample, n_held, seed)
+    held = held.thinned(2 * _MOST_HELD_OUT)
+    design = chosen_design(
+        designs(events, rows, sample, seed), selector.priors, events, held, options
+    )
     pool = Pool.of(events, rows, design.encoder, learnt=True)
     held_out = Pool.of(events, held, design.encoder, learnt=False) if len(held) else None
-    recipe = choose_recipe(options, max(SMALL, len(rows)), design.encoder, events.n_classes)
+    recipe = choose_recipe(options, np.bincount(pool.y), design.encoder, small=False)
     trees, curve = train(
         design, recipe, selector.priors, lambda: pool, held_out,
         seed=seed, members=options.iterations, report=report,
@@ -103,32 +111,37 @@ def _fit_small(
     events, seed = selector.events, options.seed
     everything, _ = selector.select(SMALL, 0, seed)
 
-    def run(
-        rows: Selection, held: Selection | None, members: int | None, report: Report | None
-    ) -> tuple[Design, tuple]:
-        design, pool = designs(events, rows, rows, seed)[-1]
-        held_out = held and Pool.of(events, held, design.encoder, learnt=False)
-        recipe = choose_recipe(options, len(everything), design.encoder, events.n_classes)
-        return design, train(
-            design, recipe, selector.priors, lambda: pool, held_out or None,
-            seed=seed, members=members, report=report,
-        )  # fmt: skip
-
+    priors, trials = selector.priors, []
+    for mask in _trial_folds(events, everything.rows, seed):
+        rows, held = (selector.weighed(everything.rows[part]) for part in (~mask, mask))
+        trials.append((designs(events, rows, rows, seed), held))
+    losses = (pilot_losses(found, priors, events, held, seed) for found, held in trials)
+    choice = (
+        -1
+        if is_oblique_better(sum(losses, np.zeros(2)), sum(len(held) for _, held in trials))
+        else 0
+    )
+    final = designs(events, everything, everything, seed)[choice]
+    recipe = choose_recipe(options, selector.counts, final[0].encoder, small=True)
     curves: list[list[Round]] = []
 
-    def repeat_last(point: Round) -> None:
+    def show_first(point: Round) -> None:
         """Only the first trial is shown, but the user may cancel any."""
         if report:
             report(curves[0][-1] if curves else point)
 
-    for held in _trial_folds(events, everything.rows, seed)[: 1 if options.iterations else None]:
-        parts = (selector.weighed(everything.rows[part]) for part in (~held, held))
-        curves.append(run(next(parts), next(parts), options.iterations, repeat_last)[1][1])
-    members = options.iterations or (
-        round(TUNE.get("more", 1.1) * best_size(curves)) if curves else 50
-    )
-    design, (trees, _) = run(everything, None, members, repeat_last)
-    return TreeEnsemble(design.encoder, trees, seen, len(everything), curves[0] if curves else [])
+    def run(design: Design, pool: Pool, held: Selection | None, members: int | None) -> tuple:
+        held_out = Pool.of(events, held, design.encoder, learnt=False) if held else None
+        return train(
+            design, recipe, priors, lambda: pool, held_out,
+            seed=seed, members=members, report=show_first,
+        )  # fmt: skip
+
+    for found, held in trials[: 1 if options.iterations else None]:
+        curves.append(run(*found[choice], held, options.iterations)[1])
+    members = options.iterations or (round(1.1 * best_size(curves)) if curves else 50)
+    trees, _ = run(*final, None, members)
+    return TreeEnsemble(final[0].encoder, trees, seen, len(everything), curves[0] if curves else [])
 
 
 def fit_trees_on_draws(
@@ -147,7 +160,7 @@ def fit_trees_on_draws(
     """
     seed, rescale = options.seed, options.rescale_label_priors
     by_memory = max(20_000, _VALUES_PER_DRAW // max(12, len(validation.categories)))
-    size = working_set_size or min(2 * available, POOL[options.effort], by_memory)
+    size = working_set_size or min(2 * available, EFFORTS[options.effort].pool, by_memory)
     interval = interval or _MEMBERS_PER_DRAW
     first = draw(0, size)
     seen = _seen_classes(first)
@@ -157,8 +170,8 @@ def fit_trees_on_draws(
         return selector.events, selector.select(len(events), 0, seed)[0]
 
     selector, judges = Selector(_only(first, seen), rescale), whole(validation)
-    priors, (sample, _) = selector.priors, selector.select(_SAMPLE[options.effort], 0, seed)
-    design = piloted(designs(*whole(first), sample, seed), priors, *judges, seed)
+    priors, (sample, _) = selector.priors, selector.select(EFFORTS[options.effort].sample, 0, seed)
+    design = chosen_design(designs(*whole(first), sample, seed), priors, *judges, options)
     pools = [Pool.of(*whole(first), design.encoder, learnt=True)]
     del first, selector
 
@@ -167,7 +180,9 @@ def fit_trees_on_draws(
             return pools.pop()
         return Pool.of(*whole(draw(number, size)), design.encoder, learnt=False)
 
-    recipe = choose_recipe(options, min(size, available), design.encoder, len(priors))
+    recipe = choose_recipe(
+        options, np.bincount(pools[0].y), design.encoder, small=min(size, available) < SMALL
+    )
     held_out = Pool.of(*judges, design.encoder, learnt=False)
     n_draws = -(-(options.iterations or recipe.members) // interval)
     with prefetched(coded, n_draws) as provide:

@@ -33,8 +33,7 @@ def _partition(
 def grow(
     bins: np.ndarray,
     packed: np.ndarray,
-    penalty: float,
-    least: float,
+    noise: float,
     least_gain: float,
     luck: np.ndarray,
     histograms: np.ndarray,
@@ -65,7 +64,7 @@ def grow(
             leaf = large if side else small
             search(
                 histograms, leaves[leaf, _SLOT], leaves[leaf, _TOTAL],
-                np.float32(penalty), np.float32(least), gains, cuts,
+                np.float32(noise), gains, cuts,
             )  # fmt: skip
             column, top, drawn = 0, -1.0, (2 * new + side) * width % (len(luck) - width)
             for other in range(width):

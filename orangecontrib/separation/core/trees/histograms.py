@@ -69,18 +69,17 @@ def search(
     histograms: np.ndarray,
     slot: int,
     total: int,
-    penalty: float,
-    least: float,
+    noise: float,
     gains: np.ndarray,
     cuts: np.ndarray,
 ) -> None:
     """For each column, the gain of its best split and the last bin on the left of it.
 
-    Each side needs a hessian above ``least``; ``penalty`` is the ridge on the leaf values.
+    ``noise``, the hessian of a typical event, is the ridge, and each side needs half of it.
     """
     n_groups, n_bins = histograms.shape[1], histograms.shape[2]
     gradient, hessian = np.float32(total >> 32), np.float32(total & 0xFFFFFFFF)
-    unsplit = gradient * gradient / (hessian + penalty)
+    unsplit = gradient * gradient / (hessian + noise)
     for group in range(n_groups):
         first = (slot * n_groups + group) * n_bins * LANES
         left = splat(np.int64(0), LANES)
@@ -89,8 +88,8 @@ def search(
             left = left + load(histograms, first + bin_ * LANES, LANES)
             left_g, left_h = low_half(left >> 32), low_half(left)
             right_g, right_h = gradient - left_g, hessian - left_h
-            fit = left_g * left_g / (left_h + penalty) + right_g * right_g / (right_h + penalty)
-            better = (fit > best) & (left_h > least) & (right_h > least)
+            fit = left_g * left_g / (left_h + noise) + right_g * right_g / (right_h + noise)
+            better = (fit > best) & (left_h > noise / 2) & (right_h > noise / 2)
             best, cut = where(better, fit, best), where(better, bin_, cut)
         store(gains, group * LANES, best - unsplit)
         store(cuts, group * LANES, cut)

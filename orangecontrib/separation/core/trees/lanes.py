@@ -5,10 +5,12 @@ scalar operand stands in every lane. LLVM maps the vectors to whatever the proce
 Arrays must be C-contiguous; they are indexed flat and without checks.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core.typing.templates import AbstractTemplate, infer_global
@@ -29,6 +31,14 @@ class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: Lanes) -> None:
         element = manager.lookup(lanes.dtype).get_value_type()
         super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: type) -> np.ndarray:
+    """An array that starts at a cache line, so that no vector straddles two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    raw = np.zeros(size + 64, np.uint8)
+    start = -raw.ctypes.data % 64
+    return raw[start : start + size].view(dtype).reshape(shape)
 
 
 def intrinsic(typer: Callable[..., Any]) -> Any:
@@ -78,6 +88,19 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Ask for an element's cache line ahead of time. The index may lie beyond the array."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address, word = _address(context, builder, signature, args, types.uint8), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(function, [address, word(0), word(2), word(1)])
+
+    return types.void(array, index), generate
+
+
+@intrinsic
 def splat(_: Any, value: Any, count: Any) -> Any:
     """``value`` in each of ``count`` lanes."""
     lanes = Lanes(types.unliteral(value), count.literal_value)
@@ -100,17 +123,17 @@ def where(_: Any, mask: Any, chosen: Any, other: Any) -> Any:
 
 @intrinsic
 def bits(_: Any, mask: Any) -> Any:
-    """A mask of 64 lanes as an integer, with the first lane in the lowest bit."""
+    """A mask of up to 64 lanes as an integer, with the first lane in the lowest bit."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.bitcast(args[0], ir.IntType(64))
+        return builder.zext(builder.bitcast(args[0], ir.IntType(mask.count)), ir.IntType(64))
 
     return types.int64(mask), generate
 
 
 @intrinsic
 def lowest_bit(_: Any, value: Any) -> Any:
-    """The position of the lowest set bit."""
+    """The position of the lowest set bit, or 64 if there is none."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.cttz(args[0], ir.IntType(1)(0))
@@ -164,4 +187,5 @@ _define(operator.truediv, real="fdiv", whole="")
 _define(operator.rshift, real="", whole="ashr")
 _define(operator.and_, real="", whole="and_")
 _define(operator.gt, real=">", whole=">", compares=True)
+_define(operator.ge, real=">=", whole=">=", compares=True)
 _define(operator.eq, real="==", whole="==", compares=True)

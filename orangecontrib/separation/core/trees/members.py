@@ -8,6 +8,7 @@ import numpy as np
 from ..threads import parallel_map
 from .grower import grow
 from .histograms import LANES, STRIDE
+from .lanes import aligned_zeros
 from .pool import Pool
 from .recipe import Recipe
 from .routing import BLOCK
@@ -20,19 +21,22 @@ _WORTH_THREADS = 30_000
 
 @dataclass(frozen=True)
 class TreeTask:
-    """Grow ``members`` trees for each output, with up to ``leaves`` leaves, on these residuals.
+    """Grow ``members`` trees for each output on these residuals.
 
     ``pull`` is each output's sum of weight · |residual|, and ``weight`` the sum of the weights.
-    ``merit`` says how much each column has gained lately, for each output.
+    ``chances`` weighs the columns in each output's draw.
     """
 
     pool: Pool
     residuals: np.ndarray
     pull: np.ndarray
     weight: float
-    merit: np.ndarray
+    chances: np.ndarray
     members: int
-    leaves: int
+
+
+#: A tree's splits, and the columns that were on offer.
+Grown = tuple[np.ndarray, np.ndarray]
 
 
 class TreeFitter:
@@ -48,23 +52,24 @@ class TreeFitter:
         self._width = -(-min(recipe.columns, len(levels)) // STRIDE) * STRIDE
         self._scratch = threading.local()
 
-    def __call__(self, task: TreeTask) -> list[tuple[np.ndarray, np.ndarray]]:
-        """For each member and output in turn: the splits, and the columns that were on offer."""
+    def __call__(self, task: TreeTask) -> list[Grown]:
+        """A tree for each member and output in turn."""
         jobs = [
-            (output, self._columns(merit), *self._chance(len(task.pool.codes)))
+            (output, self._columns(chances), *self._numbers(len(task.pool.codes)))
             for _ in range(task.members)
-            for output, merit in enumerate(task.merit)
+            for output, chances in enumerate(task.chances)
         ]
         if min(self._recipe.working_set, task.pool.size) * self._width < _WORTH_THREADS:
             return [self._grow(task, *job) for job in jobs]
         return parallel_map(lambda job: self._grow(task, *job), jobs)
 
-    def _columns(self, merit: np.ndarray) -> np.ndarray:
-        """Draw columns by merit. Spare room repeats the best ones, on other grids of bins."""
-        keys = self._random.standard_exponential(len(merit)) / merit
-        return np.argsort(keys)[np.arange(self._width) % min(len(merit), self._recipe.columns)]
+    def _columns(self, chances: np.ndarray) -> np.ndarray:
+        """Draw columns by their chances. Spare room repeats the best ones, with other bins."""
+        keys = self._random.standard_exponential(len(chances)) / chances
+        return np.argsort(keys)[np.arange(self._width) % min(len(chances), self._recipe.columns)]
 
-    def _chance(self, n_blocks: int) -> tuple[np.ndarray, np.ndarray]:
+    def _numbers(self, n_blocks: int) -> tuple[np.ndarray, np.ndarray]:
+        """The shift of each column's bins, and where each block's random numbers start."""
         numbers = self._random.random(self._width + n_blocks, np.float32)
         return numbers[: self._width], (numbers[self._width :] * _RANDOM_NUMBERS).astype(np.int32)
 
@@ -78,7 +83,7 @@ class TreeFitter:
                 np.empty(room, np.int64),
                 np.empty((room, width), np.uint8),
                 np.empty((width, 256), np.uint8),
-                _aligned((recipe.leaves, -(-width // LANES), recipe.bins, LANES)),
+                aligned_zeros((recipe.leaves, -(-width // LANES), recipe.bins, LANES), np.int64),
             )
         return self._scratch.buffers
 
@@ -89,7 +94,7 @@ class TreeFitter:
         columns: np.ndarray,
         shifts: np.ndarray,
         offsets: np.ndarray,
-    ) -> tuple[np.ndarray, np.ndarray]:
+    ) -> Grown:
         recipe, pool = self._recipe, task.pool
         rows, packed, bins, coarse, histograms = self._buffers()
         mean_residual = max(task.pull[output] / task.weight, 1e-6)
@@ -99,12 +104,11 @@ class TreeFitter:
             task.residuals, output, pool.weights, rate, floor, self._uniform, offsets, rows, packed
         )
         gather(pool.codes, rows[:kept], columns, self._levels, shifts, recipe.bins, coarse, bins)
-        splits = np.empty((task.leaves, 3), np.int32)
+        splits = np.empty((recipe.leaves, 3), np.int32)
         size = grow(
             bins[:kept],
             packed,
-            recipe.split_penalty * noise + 1,
-            recipe.least_hessian * noise,
+            noise + 1,
             recipe.least_gain * noise,
             self._luck[offsets[0] // 2 :],
             histograms,
@@ -112,11 +116,3 @@ class TreeFitter:
         )
         to_codes(splits[:size], columns, coarse)
         return splits[:size], columns
-
-
-def _aligned(shape: tuple[int, ...]) -> np.ndarray:
-    """An int64 array whose rows of lanes each fill one cache line."""
-    size = int(np.prod(shape))
-    raw = np.empty(size + LANES, np.int64)
-    start = -raw.ctypes.data % 64 // 8
-    return raw[start : start + size].reshape(shape)

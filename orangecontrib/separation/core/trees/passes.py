@@ -9,7 +9,7 @@ import numpy as np
 from ..compiled import kernel, subkernel
 from .histograms import pack
 from .lanes import at, store
-from .routing import BLOCK, MOST_LEAVES, route
+from .routing import BLOCK, MOST_LEAVES, fetch_ahead, route
 
 #: A block's gradients, each at most 1, fit 32 bits in these units.
 UNIT = 2.0**22
@@ -75,14 +75,21 @@ def advance(
     Adds ``values[output, leaf]`` for the ``leaves`` found last time and refreshes the residuals.
     Then routes the events through the next trees, of ``sizes`` leaves, and returns the sums
     ``[output, leaf, (gradient, hessian)]`` in ``UNIT``s. Without next trees (sizes of 0), leaf 0
-    has the sums of the absolute and the squared gradients.
+    has the sum of the absolute gradients.
     """
     outputs, one, unit = scores.shape[1], np.float32(1), np.float32(UNIT)
     sums = np.zeros((outputs, MOST_LEAVES, 2), np.int64)
     running, packed = np.zeros(MOST_LEAVES, np.int64), np.empty(BLOCK, np.int64)
     spare = np.empty(2 * BLOCK, np.float32)
+    used = np.zeros(codes.shape[1], np.uint8)
+    for output in range(outputs):
+        for split in range(1, sizes[output]):
+            used[splits[output, split, 0]] = 1
     for block in range(start, stop):
         first = block * BLOCK
+        for column in range(len(used)):
+            if at(used, column):
+                fetch_ahead(codes, block + 1, column)
         if len(values):
             for output in range(outputs):
                 state = (block * outputs + output) * BLOCK
@@ -106,8 +113,8 @@ def advance(
                 total = 0
                 for row in range(BLOCK):
                     pull = abs(at(residuals, state + row)) * at(weights, first + row)
-                    total += pack(pull * unit, pull * pull * unit)
-                running[0] = total
+                    total += np.int32(pull * unit + np.float32(0.5))
+                running[0] = total << 32
             for leaf in range(max(size, 1)):
                 cell, both = (output * MOST_LEAVES + leaf) * 2, at(running, leaf)
                 store(sums, cell, at(sums, cell) + (both >> 32))
@@ -117,12 +124,11 @@ def advance(
 
 
 @kernel
-def judge(
-    scores: np.ndarray, labels: np.ndarray, weights: np.ndarray, residuals: np.ndarray
-) -> tuple[float, float]:
+def judge(scores: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
     """The log loss, and the AUC from a fine histogram (the mean of each class against the rest)."""
     n_blocks, outputs, _ = scores.shape
     spare, counts = np.empty(2 * BLOCK, np.float32), np.zeros((outputs, _CELLS, 2))
+    residuals = np.empty(scores.shape, np.float32)
     loss = total = 0.0
     for block in range(n_blocks):
         _refresh(scores, labels, residuals, block, spare)

@@ -1,86 +1,140 @@
 """The settings of a fit, chosen from the effort and the size of the data."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from .encoder import TreeEncoder
 from .options import TreeOptions
 
-TUNE: dict = {}
+#: A table with fewer events is tried on folds, and then fitted on all of its events.
+SMALL = 50_000
+_HIGHEST_RATE = 0.7
+
+
+class Effort(NamedTuple):
+    """The most that an effort level spends, in events and members."""
+
+    sample: int
+    pool: int
+    pool_per_member: int
+    working_set: int
+    members: int
+    members_if_small: int
+
+
+EFFORTS = {
+    "fast": Effort(8_000, 250_000, 2_200, 20_000, 60, 150),
+    "balanced": Effort(20_000, 1_000_000, 14_000, 70_000, 160, 800),
+    "thorough": Effort(40_000, 4_000_000, 50_000, 120_000, 1_000, 2_500),
+}
 
 
 @dataclass(frozen=True)
 class Recipe:
+    """How trees are grown and weighed. Gains and ridges are in units of an event's noise."""
+
     members: int
     rate: float
+    #: Events per tree, and the least chance of one as a share of the mean |residual|.
     working_set: int
+    floor: float
     leaves: int
+    #: Columns on offer per tree, bins per column, and the power of their merit in that draw.
     columns: int
-    bins: int = 64
-    at_once: int = 2
-    floor: float = 0.1
+    bins: int
+    greed: float
+    #: The spread of the random factors on the columns' gains.
     luck: float = 0.0
-    split_penalty: float = 1.0
-    least_hessian: float = 1.0
     least_gain: float = 0.0
-    penalty: float = 1.0
-    doubt: float = 0.0
-    greed: float = 0.5
-    curiosity: float = 0.1
-    decay: float = 0.0
-    hurry: float = 0.0
-    cap_noise: bool = False
-    adapt: float = 0.0
-    adapt2: float = 3.0
+    #: The ridge on leaf values: a fixed part, and a part that fades with the residuals.
+    ridge: float = 1.0
+    fading_ridge: float = 0.0
+    #: Whether steps get longer once less than half of the residuals is left.
+    hurry: bool = False
     patience: int = 40
-    longest: float = 4.0
-    tolerance: float = 0.0
 
-    def rate_at(self, member: int, left: float) -> float:
-        rate = self.rate * (1 - self.decay * member / self.members)
-        return min(max(0.5, rate), rate * max(1, self.hurry / (left + 1e-9)))
+    def rate_at(self, left: float) -> float:
+        """The learning rate when the share ``left`` of the first absolute residuals is left."""
+        if not self.hurry:
+            return self.rate
+        return min(_HIGHEST_RATE, self.rate * max(1, 0.5 / (left + 1e-9)))
+
+    def ridge_at(self, left: float) -> float:
+        """Residuals that stay large mean a noisy table, on which small leaves are wrong."""
+        return self.ridge + self.fading_ridge * min(left, 1) ** 4
+
+    def members_at_once(self, outputs: int) -> int:
+        """Trees that grow side by side see the same residuals, which short steps can afford."""
+        return 1 if outputs > 1 else 4 if self.rate <= 0.06 else 2
 
 
-PILOT = Recipe(members=16, rate=0.4, working_set=5_000, leaves=32, columns=24, bins=32)
-POOL = {"fast": 65_536, "balanced": 1_000_000, "thorough": 4_000_000}
-_WORKING_SET = {"fast": 12_000, "balanced": 80_000, "thorough": 120_000}
-_MEMBERS = {"fast": 100, "balanced": 300, "thorough": 1000}
-SMALL = 50_000
+def pool_size(options: TreeOptions, X: np.ndarray, n_classes: int) -> int:
+    """How many events to code: what the members can use, in less memory than the table's."""
+    effort = EFFORTS[options.effort]
+    members = (not options.learning_rate and options.iterations) or effort.members
+    outputs = n_classes if n_classes > 2 else 1
+    bytes_per_event = 1.25 * X.shape[1] + 40 + 12 * outputs
+    by_memory = max(200_000, 0.8 * 8 * X.size / bytes_per_event)
+    return int(min(effort.pool, max(30, members) * effort.pool_per_member, by_memory))
 
 
-def choose_recipe(options: TreeOptions, n: int, encoder: TreeEncoder, n_classes: int) -> Recipe:
-    n_columns, oblique = encoder.n_columns, len(encoder.projections) > 0
-    if n < SMALL:
-        T = options.iterations or {"fast": 150, "balanced": 800, "thorough": 2500}[options.effort]
+def pilot_recipe(n_events: int, n_columns: int) -> Recipe:
+    """A few milliseconds of boosting, to compare two sets of columns."""
+    return Recipe(
+        members=20,
+        rate=0.3,
+        working_set=min(5_000, int(0.7 * n_events) + 8),
+        floor=0.5,
+        leaves=int(np.clip(n_events // 100, 8, 48)),
+        columns=min(24, max(4, n_columns // 2 + 2)),
+        bins=32,
+        greed=0.5,
+        fading_ridge=10,
+    )
+
+
+def choose_recipe(
+    options: TreeOptions, counts: np.ndarray, encoder: TreeEncoder, *, small: bool
+) -> Recipe:
+    """The recipe for a pool with ``counts`` events of each class."""
+    effort, n_events = EFFORTS[options.effort], int(counts.sum())
+    # What limits the model is the rarer class: this is n·p·(1 − p).
+    evidence = float((counts * (1 - counts / n_events)).mean())
+    if small:
+        members = options.iterations or effort.members_if_small
         recipe = Recipe(
-            members=T,
-            rate=min(0.5, 20 / T),
-            working_set=int(n * TUNE.get("share", 0.6)) + 8,
-            leaves=int(np.clip(n // 100, 8, 48)),
-            columns=int(np.clip(n_columns * TUNE.get("col", 0.3), 4, 32)),
-            bins=32,
+            members=members,
+            rate=min(0.3, 20 / members),
+            working_set=int(0.6 * n_events) + 8,
             floor=1.0,
-            at_once=4,
+            leaves=int(np.clip(evidence / 64, 16, 64)),
+            columns=int(np.clip(0.35 * encoder.n_columns, 4, 32)),
+            bins=16 if n_events < 2_000 else 32,
+            greed=0.0 if encoder.n_columns < 100 else 0.5,
+            luck=0.5,
+            fading_ridge=10,
         )
     else:
-        T = options.iterations or _MEMBERS[options.effort]
-        m = min(_WORKING_SET[options.effort], n // 3)
+        members = options.iterations or effort.members
+        oblique = len(encoder.projections) > 0
         recipe = Recipe(
-            members=T,
-            rate=min(0.5, max(8 / T, min(25 / T, n**0.5 / 2500))),
-            working_set=m,
-            leaves=int(np.clip(min(n // 256, m // 100), 8, 256)),
-            columns=min(32, max(4, n_columns // (1 + oblique))),
-            hurry=0.5,
+            members=members,
+            rate=min(0.5, max(9.5 / members, min(25 / members, evidence**0.5 / 1250))),
+            working_set=int(min(effort.working_set, n_events / 4, 2_000 + 6 * evidence)),
+            floor=0.1,
+            leaves=int(np.clip(evidence / 64, 16, 256)),
+            columns=min(32, max(4, encoder.n_columns * 3 // (3 + 2 * oblique))),
+            bins=48 if options.effort == "fast" else 64,
+            greed=0.5,
+            least_gain=1.5,
+            fading_ridge=300,
+            hurry=True,
         )
-    if n_classes > 2:
-        recipe = replace(recipe, at_once=1)
     if options.learning_rate:
-        recipe = replace(recipe, rate=options.learning_rate, decay=0, hurry=0)
+        members = options.iterations or max(members, min(5_000, int(25 / options.learning_rate)))
+        recipe = replace(recipe, members=members, rate=options.learning_rate, hurry=False)
     if options.smoothing is not None:
-        recipe = replace(recipe, penalty=options.smoothing)
-    return replace(
-        recipe,
-        **{k: v(recipe) if callable(v) else v for k, v in TUNE.items() if hasattr(recipe, k)},
-    )
+        recipe = replace(recipe, ridge=options.smoothing, fading_ridge=0)
+    return recipe

@@ -9,10 +9,17 @@ Trees lie end to end: tree ``t`` has the splits and leaf values ``starts[t]:star
 import numpy as np
 
 from ..compiled import kernel, subkernel
-from .lanes import at, load, splat, store, where
+from .lanes import at, load, prefetch, splat, store, where
 
 BLOCK = 256
 MOST_LEAVES = 256
+
+
+@subkernel
+def fetch_ahead(codes: np.ndarray, block: int, column: int) -> None:
+    """Bring a block's column into the cache. The processor does not foresee such short runs."""
+    for line in range(0, BLOCK, 64):
+        prefetch(codes, (block * codes.shape[1] + column) * BLOCK + line)
 
 
 @subkernel
@@ -30,8 +37,9 @@ def route(
     leaf = splat(np.uint8(0), BLOCK)
     for split in range(start + 1, stop):
         column = load(codes, (first + at(splits, 3 * split)) * BLOCK, BLOCK)
-        moves = (column > at(splits, 3 * split + 1)) & (leaf == at(splits, 3 * split + 2))
-        leaf = where(moves, split - start, leaf)
+        parent = splat(np.uint8(at(splits, 3 * split + 2)), BLOCK)
+        child = where(column > at(splits, 3 * split + 1), split - start, parent)
+        leaf = where(leaf == parent, child, leaf)
     store(leaves, into, leaf)
 
 

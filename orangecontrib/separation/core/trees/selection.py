@@ -19,6 +19,11 @@ class Selection:
     def __len__(self) -> int:
         return len(self.rows)
 
+    def thinned(self, most: int) -> "Selection":
+        """Evenly spaced rows, ``most`` at most. An odd step is safe from alternating classes."""
+        step = -(-len(self) // most) | 1
+        return Selection(self.rows[::step], self.weights[::step])
+
 
 @kernel
 def _pick(

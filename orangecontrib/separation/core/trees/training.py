@@ -43,7 +43,6 @@ def train(
         members=members or recipe.members,
         interval=interval,
         patience=None if members else recipe.patience,
-        tolerance=recipe.tolerance,
         report=report,
     )
     return rule.sequence(), curve

@@ -5,7 +5,7 @@ import numpy as np
 from ..compiled import kernel
 from .histograms import pack
 from .lanes import at, bits, load, lowest_bit, store, where
-from .routing import BLOCK
+from .routing import BLOCK, fetch_ahead
 
 _WORD = 64
 #: The absolute gradients of a working set add up to about this, well within 32 bits.
@@ -95,6 +95,8 @@ def gather(
         while stop < len(rows) and at(rows, stop) < (block + 1) * BLOCK:
             stop += 1
         for slot in range(0, width, 4):
+            for ahead in range(slot, slot + 4):
+                fetch_ahead(codes, block + 2, columns[ahead])
             source = (block * codes.shape[1] - block) * BLOCK
             a, b = source + columns[slot] * BLOCK, source + columns[slot + 1] * BLOCK
             c, d = source + columns[slot + 2] * BLOCK, source + columns[slot + 3] * BLOCK
