@@ -18,8 +18,8 @@ def build() -> Flow:
     forest = flow.add("Random Forest", at=(250, 50), n_estimators=50, use_random_state=True)
     boosting = flow.add("Fuzzy Bayesian Boosting", at=(370, 230))
     compare = flow.add("Test and Score", at=(470, 70), n_folds=1)
-    chooser = flow.add("Recall Chooser", at=(490, 345))
-    apply = flow.add("Apply Threshold", at=(620, 440))
+    chooser = flow.add("Recall Chooser", at=(500, 330))
+    apply = flow.add("Apply Threshold", at=(620, 470))
 
     flow.link(events, split)
     for sink in (boosting, compare, chooser):
@@ -46,13 +46,13 @@ def build() -> Flow:
     flow.note(
         "3. The cut that keeps 70 % of the gammas, chosen on scores of events that the model "
         "has not seen.",
-        at=(510, 205),
+        at=(510, 200),
         width=175,
         height=100,
     )
     flow.note(
         "4. The new events get a score and a verdict. Double-click any widget to see its result.",
-        at=(310, 465),
+        at=(250, 465),
         width=240,
         height=70,
     )
