@@ -23,7 +23,7 @@ from .widget_timing import time_widget
 
 WAYS = ("python", "widget", "command")
 HEADER = ("Feature", "Rows", "Obvious way", "Python", "Widget", "Longest stall", "Command line")
-#: A job that takes longer than this many seconds is timed only once.
+#: A widget that takes longer than this many seconds is timed only once.
 QUICK = 1.0
 
 
@@ -36,11 +36,6 @@ def find_cases(wanted: Collection[str]) -> dict[str, Callable[[Events], Ways]]:
             if short != name and (not wanted or short in wanted or area.name in wanted):
                 cases[short] = case
     return cases
-
-
-def _seconds(job: Callable[[], object]) -> float:
-    first = report.timed(job)[1]
-    return first if first > QUICK else report.timed(job, repeats=2)[1]
 
 
 def _process_seconds(*arguments: object) -> float:
@@ -58,12 +53,8 @@ def _script_start(parquet: Path) -> float:
     return _process_seconds("-c", source)
 
 
-def _duration(seconds: float) -> str:
-    return f"{seconds:.1f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
-
-
 def _beside(seconds: float, obvious: float) -> str:
-    return f"{_duration(seconds)} ({seconds / obvious:.2f}×)"
+    return f"{report.duration(seconds)} ({seconds / obvious:.2f}×)"
 
 
 def _command_cell(ways: Ways, events: Events, obvious: float) -> str:
@@ -82,18 +73,18 @@ def _command_cell(ways: Ways, events: Events, obvious: float) -> str:
 
 def measure(ways: Ways, events: Events, chosen: Collection[str]) -> list[str]:
     """The cells of one row of the table."""
-    obvious = _seconds(ways.obvious)
+    obvious = report.best_timed(ways.obvious)[1]
     python = widget = stall = command = ""
     if ways.python and "python" in chosen:
-        python = _beside(_seconds(ways.python), obvious)
+        python = _beside(report.best_timed(ways.python)[1], obvious)
     if ways.widget and "widget" in chosen:
         time = time_widget(ways.widget, events.folder)
         if time.seconds < QUICK:
             time = time_widget(ways.widget, events.folder)
-        widget, stall = _beside(time.seconds, obvious), _duration(time.longest_stall)
+        widget, stall = _beside(time.seconds, obvious), report.duration(time.longest_stall)
     if "command" in chosen:
         command = _command_cell(ways, events, obvious)
-    return [f"{ways.obvious_name}: {_duration(obvious)}", python, widget, stall, command]
+    return [f"{ways.obvious_name}: {report.duration(obvious)}", python, widget, stall, command]
 
 
 def main() -> None:

@@ -30,7 +30,7 @@ def _from_frame(frame: pd.DataFrame, label: str | int) -> Table:
     y = pd.factorize(frame.pop(label), sort=True)[0]
     categories = {}
     for position, name in enumerate(frame):
-        if frame[name].dtype == object:
+        if not pd.api.types.is_numeric_dtype(frame[name]):
             frame[name], values = pd.factorize(frame[name], sort=True)
             categories[position] = len(values)
     return _table(frame.to_numpy(float), y, categories)
@@ -42,6 +42,12 @@ def reference(name: str) -> Path:
     if not folder:
         sys.exit("Set SEPARATION_REFERENCE_DATA to the folder that holds tables/.")
     return Path(folder) / "tables" / name
+
+
+def split(data: Table) -> tuple[Table, Table]:
+    """A random 80 % to train on, shuffled, and the other 20 %."""
+    rows = np.random.default_rng(0).permutation(len(data))
+    return data[rows[len(data) // 5 :]], data[rows[: len(data) // 5]]
 
 
 def magic() -> Table:

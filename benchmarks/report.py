@@ -22,6 +22,16 @@ def timed(job: Callable[[], Result], repeats: int = 1) -> tuple[Result, float]:
     return result, min(times)
 
 
+def best_timed(job: Callable[[], Result]) -> tuple[Result, float]:
+    """Like ``timed``: the best of three runs, or a single run that takes over a second."""
+    result, first = timed(job)
+    return result, first if first > 1 else min(first, timed(job, repeats=2)[1])
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """A Markdown table."""
     lines = [header, ["---"] * len(header), *rows]
