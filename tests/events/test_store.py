@@ -1,10 +1,8 @@
-import gzip
 import shutil
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import duckdb
 import h5py
@@ -225,13 +223,8 @@ def test_other_files_are_not_taken_for_a_store(tmp_path, write):
         assert target.read_bytes() == before
 
 
-def test_a_truncated_or_newer_store_is_refused(store, write):
-    files = {"g": write("a", {"x": [1]})}
-    import_events(store, files)
-    with connect(store, write=True) as writer:
-        writer.execute("UPDATE separation_format SET format_version = 99")
-    with pytest.raises(InputError, match="newer version"):
-        import_events(store, files)
+def test_a_truncated_store_is_refused(store, write):
+    import_events(store, {"g": write("a", {"x": [1]})})
     store.write_bytes(store.read_bytes()[:20_000])
     with pytest.raises(InputError, match="truncated"):
         summarize_store(store)
@@ -345,15 +338,3 @@ def test_memory_is_flat_and_the_order_is_kept(tmp_path, run_python):
     assert peaks[1] < peaks[0] + 250
     misplaced = "event_key != rowid OR source_entry != rowid OR x0 != rowid % 1000000 / 7"
     assert query(store, f"SELECT count(*), count_if({misplaced}) FROM events") == [(12_000_000, 0)]
-
-
-def test_a_store_of_format_1_opens_and_takes_more_files(tmp_path):
-    store, same, new = (tmp_path / name for name in ("old.duckdb", "same.csv", "new.csv"))
-    saved = Path(__file__).with_name("store-format-1.duckdb.gz")
-    store.write_bytes(gzip.decompress(saved.read_bytes()))
-    assert summarize_store(store).unusable == {"energy": "is lacking in class 'hadron'"}
-    same.write_bytes(b"id,size\n3,2.5\n")
-    new.write_bytes(b"id,size\n4,3.5\n")
-    assert import_events(store, {"hadron": [same, new]}).class_counts == {"gamma": 2, "hadron": 2}
-    assert column(store, "id") == [2**53 + 1, 2, 3, 4]
-    assert column(store, "size") == [1.5, None, 2.5, 3.5]

@@ -1,5 +1,6 @@
 """Starts Qt and finds the installed widgets, as the canvas does but without its window."""
 
+import logging
 import os
 import sys
 import tempfile
@@ -18,10 +19,17 @@ from orangecanvas.registry import WidgetRegistry
 from orangewidget.settings import set_widget_settings_dir_components
 from orangewidget.workflow.discovery import WidgetDiscovery
 
+from ..core.errors import InputError
+
 
 def _print_qt_message(_: Any, __: Any, text: str) -> None:
     if "propagateSizeHints" not in text:  # Said of every window that is shown off screen.
         print(text, file=sys.stderr)
+
+
+def _is_no_refusal(record: logging.LogRecord) -> bool:
+    """The canvas logs a traceback if a widget refuses its settings. The message is enough."""
+    return not (record.exc_info and isinstance(record.exc_info[1], InputError))
 
 
 @cache
@@ -32,6 +40,7 @@ def _start() -> tuple[QApplication, tempfile.TemporaryDirectory]:
         # Qt's web engine would end the process, since its sandbox does not start as root.
         os.environ.setdefault("QTWEBENGINE_DISABLE_SANDBOX", "1")
     qInstallMessageHandler(_print_qt_message)
+    logging.getLogger("orangecanvas.scheme.widgetmanager").addFilter(_is_no_refusal)
     warnings.filterwarnings("ignore", "decorate OW.* with @gui.deferred")  # Of stock widgets.
     application = QApplication.instance() or QApplication(["orange-separation"])
     config.set_default(Config())

@@ -3,13 +3,15 @@
 import logging
 from collections.abc import Callable, Iterable
 from importlib.resources import files
-from typing import Any
+from typing import Any, Self
 
 from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
 from Orange.widgets.widget import Msg, OWWidget
+from orangewidget.settings import VERSION_KEY
 from orangewidget.utils.signals import getsignals
 
 from ..core.errors import Cancelled, InputError
+from ..core.stored import check_format
 
 
 def icon(name: str) -> str:
@@ -49,6 +51,12 @@ class SeparationWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
 
     class Warning(OWWidget.Warning):
         notes = Msg("{}")
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        # After an error in migrate_settings, Orange would run with the defaults and save those.
+        saved = kwargs.get("stored_settings") or {}
+        check_format(f"{cls.name} widget", saved.get(VERSION_KEY, 0), cls.settings_version)
+        return super().__new__(cls, *args, **kwargs)
 
     def __init__(self) -> None:
         OWWidget.__init__(self)
