@@ -1,6 +1,7 @@
 """Other boosters and a random forest, each fitted on an Orange table and on all cores."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,13 @@ from Orange.base import Model
 from Orange.data import Table
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import StratifiedKFold
 from xgboost import XGBClassifier
 
 from orangecontrib.separation import Ada2BoostLearner
 from orangecontrib.separation.core.threads import thread_count
+
+from .report import timed
 
 #: Gives the probabilities of the classes.
 Scorer = Callable[[Table], np.ndarray]
@@ -90,3 +94,13 @@ def auc(y: np.ndarray, probabilities: np.ndarray) -> float:
     if probabilities.shape[1] == 2:
         return float(roc_auc_score(y, probabilities[:, 1]))
     return float(roc_auc_score(y, probabilities, multi_class="ovr"))
+
+
+def cross_validated(fit: Fit, data: Table) -> tuple[np.ndarray, float]:
+    """Out-of-fold probabilities from five stratified folds, and the mean time of a fit."""
+    probabilities, times = np.zeros((len(data), len(data.domain.class_var.values))), []
+    for train, test in StratifiedKFold(5, shuffle=True, random_state=0).split(data.X, data.Y):
+        score, seconds = timed(partial(fit, data[train]))
+        probabilities[test] = score(data[test])
+        times.append(seconds)
+    return probabilities, float(np.mean(times))
