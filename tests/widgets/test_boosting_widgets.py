@@ -3,11 +3,11 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow.parquet
-import pytest
 from Orange.base import Model
 from Orange.data import Domain, Table
 from Orange.preprocess import Normalize
 from Orange.widgets.tests.base import WidgetTest
+from Orange.widgets.tests.utils import simulate
 
 from orangecontrib.separation import (
     Ada2BoostLearner,
@@ -34,6 +34,9 @@ class Shared:
         self.wait_until_finished(self.widget, timeout=WAIT)
         return self.get_output(getattr(self.widget.Outputs, name), self.widget)
 
+    def bars(self):
+        return self.widget.view.importances_plot.bars.opts["width"]
+
     def test_a_fit_is_sent_drawn_and_reported(self):
         self.send("data", self.data)
         stump = StumpLearner()
@@ -41,15 +44,15 @@ class Shared:
         for base in (None, stump):
             self.send("base_learner", base)
             assert self.output("model").size == len(self.output("training_log")) == 6
-            assert self.widget.curve_plot.curve.getData()[0][-1] == 6
-            assert sum(self.widget.importances.values()) == pytest.approx(1)
-            assert f"{self.output('model').events_used} events" in self.widget.summary.text()
+            assert self.widget.view.curve_plot.curve.getData()[0][-1] == 6
+            assert 90 < sum(self.bars()) < 100.001
+            assert f"{self.output('model').events_used} events" in self.widget.view.summary.text()
         self.widget.create_report_html()
         assert "&lt;i&gt;stump" in self.widget.report_html
 
     def test_the_curve_is_drawn_during_the_fit(self):
         drawn = []
-        self.widget.curve_plot.show_curve = lambda curve, kept=None: drawn.append(
+        self.widget.view.curve_plot.show_curve = lambda curve, kept=None: drawn.append(
             (len(curve), kept)
         )
         self.send("base_learner", StumpLearner())
@@ -69,8 +72,8 @@ class Shared:
     def test_the_thresholds_class_is_chosen_by_name(self):
         self.send("base_learner", StumpLearner())
         self.send("data", self.data)
-        assert self.widget.signal_choice.currentText() == "1"
-        self.widget.signal_choice.textActivated.emit("0")
+        assert self.widget.signal_box.currentText() == "1"
+        simulate.combobox_activate_item(self.widget.signal_box, "0")
         assert self.output("model").ensemble.factors[0].voting.signal == 0
         self.send("data", Table("titanic"))
         assert self.output("model") is not None
@@ -85,7 +88,7 @@ class Shared:
             assert self.output("model") is self.output("training_log") is None
             assert self.output("learner") is not None
             assert self.widget.Error.problem.is_shown() == (lacking is not None)
-            assert not self.widget.importances
+            assert not len(self.bars())
 
     def test_removing_the_data_stops_the_fit(self):
         self.widget.controls.iterations.setValue(100_000)

@@ -87,7 +87,7 @@ class TestRecallChooser(CutWidgetTest):
         self.give(data=sep.Discretization("zenith", [20, 35])(WITH_HADRONNESS))
         threshold = self.output("threshold")
         assert threshold.low_is_signal
-        assert len(threshold.value) == len(self.widget.bins_view.rows) == 3
+        assert len(threshold.value) == len(self.widget.view.bins.rows) == 3
         assert "&lt; 20" in self.report()
         simulate.combobox_activate_index(self.widget.bin_box, 0)
         assert isinstance(self.output("threshold").value, float)

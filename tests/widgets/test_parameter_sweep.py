@@ -119,6 +119,9 @@ class TestParameterSweep(WidgetTest):
             widget = self.make(env={"basedir": str(second)}, store="sweep.jsonl")
             self.settle()
             assert "2 of 2" in str(widget.Information.resumed)
+            with patch.object(OWParameterSweep, "workflowEnv", lambda _: {"basedir": folder}):
+                widget.workflowEnvChanged("basedir", folder, str(second))
+            assert widget.store == "é b/sweep.jsonl"
 
     def test_a_saved_workflow_submits_nothing_until_the_user_says_so(self):
         asked, real = [], dispatch._pool_for

@@ -10,6 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core import event
+
+from .progress import compile_watchers
 
 # No flag here lets the compiler reorder a sum or assume that NaN is absent.
 _OPTIONS: dict[str, Any] = {
@@ -17,6 +20,27 @@ _OPTIONS: dict[str, Any] = {
     "fastmath": {"contract", "arcp", "nsz"},
     "no_cfunc_wrapper": True,
 }
+
+
+class _Announcer(event.Listener):
+    """numba compiles one function at a time, and within it those that it calls."""
+
+    depth = 0
+
+    def on_start(self, event: Any) -> None:
+        self._announce(event, 1)
+
+    def on_end(self, event: Any) -> None:
+        self._announce(event, -1)
+
+    def _announce(self, event: Any, step: int) -> None:
+        if event.data["dispatcher"].py_func.__module__.startswith(f"{__package__}."):
+            self.depth += step
+            for watcher in compile_watchers:
+                watcher(self.depth > 0)
+
+
+event.register("numba:compile", _Announcer())
 
 
 def kernel(function: Callable[..., Any]) -> Any:

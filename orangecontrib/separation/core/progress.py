@@ -1,6 +1,10 @@
 """Progress reports, in the form that Orange's learners take."""
 
+from collections.abc import Callable
 from typing import Protocol
+
+#: Each is told True whenever a kernel starts to compile, and False when none is left.
+compile_watchers: list[Callable[[bool], object]] = []
 
 
 class Progress(Protocol):

@@ -10,7 +10,8 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
 from ..core.errors import InputError
-from .base import Job, SeparationWidget
+from .base import SeparationWidget
+from .tasks.job import Job
 
 
 class LearnerWidget(SeparationWidget, openclass=True):
@@ -62,8 +63,9 @@ class LearnerWidget(SeparationWidget, openclass=True):
             return None
         return lambda job: learner.fit_with(learner.fit_table, data, job)
 
-    def show_model(self) -> None:
-        """Draw ``self.model`` and send the outputs that derive from it."""
+    def may_wait_for_compiler(self) -> bool:
+        """Its learner may be fitted elsewhere, as in Test and Score, which can't tell."""
+        return True
 
     @Inputs.data
     def set_data(self, data: Table | None) -> None:
@@ -96,8 +98,7 @@ class LearnerWidget(SeparationWidget, openclass=True):
         super().clear_outputs()
         self.Outputs.learner.send(self.learner)
 
-    def on_done(self, model: Model) -> None:
+    def on_done(self, model: Any) -> None:
         self.model = model
         self.show_notes(model.notes)
         self.Outputs.model.send(model)
-        self.show_model()

@@ -1,35 +1,26 @@
 """The Apply Threshold widget."""
 
-from collections.abc import Callable
 from functools import partial
-from html import escape
 from pathlib import Path
-from typing import NamedTuple
 
-from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QFileDialog, QLabel
+from AnyQt.QtWidgets import QFileDialog
 from Orange.base import Model
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Input, Msg, Output, OWWidget
+from Orange.widgets.widget import Input, Msg, Output
 
 from ..events.source import EventSource
-from ..learners.cuts.applying import judge_source, judge_table
 from ..learners.cuts.defaults import numeric_columns
 from ..learners.cuts.threshold import Threshold, ThresholdModel
 from ..learners.cuts.verdicts import Judge
-from . import source_summary, threshold_summary  # noqa: F401
-from .base import Job, SeparationWidget, icon
-from .name_box import NameBox
+from .base import SeparationWidget, icon
+from .controls.name_box import NameBox
+from .tasks.applying import Applying, Done
+from .views.text import text_label
+from .workflow_paths import resolved_path
 
 _FORMATS = {"Parquet (*.parquet)": ".parquet", "CSV (*.csv)": ".csv"}
-
-
-class _Done(NamedTuple):
-    judge: Judge
-    tables: tuple[Table | None, Table | None] | None = None
-    written: Path | None = None
 
 
 class OWApplyThreshold(SeparationWidget):
@@ -52,7 +43,7 @@ class OWApplyThreshold(SeparationWidget):
         data = Output("Data", Table, default=True)
         selected = Output("Selected Data", Table)
 
-    class Information(OWWidget.Information):
+    class Information(SeparationWidget.Information):
         no_threshold = Msg("Connect a Threshold, or the Model from Recall Chooser.")
         source_unused = Msg("The outputs hold the Data; the Event Source can be written to a file.")
 
@@ -69,8 +60,8 @@ class OWApplyThreshold(SeparationWidget):
         self._outputs_pending = False
         self.score_box = NameBox(self, "score_column", self._settings_changed, "(automatic)")
         gui.vBox(self.controlArea, "Score Column").layout().addWidget(self.score_box)
-        self.summary = QLabel(textFormat=Qt.PlainText, wordWrap=True, minimumWidth=340)
-        gui.vBox(self.controlArea, "Result").layout().addWidget(self.summary)
+        self.summary = text_label(gui.vBox(self.controlArea, "Result"))
+        self.summary.setMinimumWidth(340)
         self.write_button = gui.button(
             self.controlArea, self, "Write Event Source to File…", self._ask_for_file
         )
@@ -100,16 +91,17 @@ class OWApplyThreshold(SeparationWidget):
     def _settings_changed(self) -> None:
         self.commit.deferred()
 
-    def _judging(self) -> Callable[[Table], Judge]:
-        return partial(
+    def _applying(self) -> Applying:
+        judge_for = partial(
             Judge.for_data, threshold=self.threshold, model=self.model, column=self.score_column
         )
+        return Applying(judge_for, self.data, self.source)
 
     @gui.deferred
     def commit(self) -> None:
         self.reset()
         super().clear_outputs()
-        data, source, judging = self.data, self.source, self._judging()
+        data, source = self.data, self.source
         self.score_box.offer([] if data is None else numeric_columns(data.domain))
         self.score_box.setEnabled(self.score_box.isEnabled() and self.model is None)
         has_cut = self.threshold is not None or isinstance(self.model, ThresholdModel)
@@ -119,10 +111,10 @@ class OWApplyThreshold(SeparationWidget):
             self.Information.no_threshold(shown=not has_cut and (data, source) != (None, None))
             return
         self.Information.source_unused(shown=data is not None and source is not None)
-        self.run(partial(_tables, judging, data, source))
+        self.run(self._applying().tables)
 
     def _ask_for_file(self) -> None:
-        folder = self.workflowEnv().get("basedir", str(Path.home()))
+        folder = str(resolved_path(self, ""))
         dialog = QFileDialog(self, "Write Events", folder, ";;".join(_FORMATS))
         dialog.setAcceptMode(QFileDialog.AcceptSave)
         dialog.setDefaultSuffix(".parquet")
@@ -132,22 +124,8 @@ class OWApplyThreshold(SeparationWidget):
 
     def write_to(self, path: Path) -> None:
         """Stream all events of the source into a file. Only the user starts this."""
-        data, source, judging = self.data, self.source, self._judging()
-        pending = self._outputs_pending
-        if source is None:
-            return
-
-        def write(job: Job) -> _Done:
-            from ..learners.cuts.streaming import write_judged_source
-
-            judge = judging(_first_rows(source))
-            write_judged_source(judge, source, path, job)
-            return _Done(
-                judge, _tables(judging, data, source, job).tables if pending else None, path
-            )
-
         self.reset()
-        self.run(write)
+        self.run(partial(self._applying().write, path, self._outputs_pending))
 
     def clear_outputs(self) -> None:
         """They are emptied before each run, and a failed write takes nothing from them."""
@@ -156,7 +134,7 @@ class OWApplyThreshold(SeparationWidget):
         self.items = []
         self.summary.setText("No events are judged.")
 
-    def on_done(self, done: _Done) -> None:
+    def on_done(self, done: Done) -> None:
         judge = done.judge
         self.items = [("Cut", str(judge.threshold)), ("Scores", judge.origin)]
         self.items.append(("Result", str(judge.tally)))
@@ -174,19 +152,4 @@ class OWApplyThreshold(SeparationWidget):
         return "\n".join(f"{name}: {text}" for name, text in self.items)
 
     def send_report(self) -> None:
-        self.report_items([(name, escape(text)) for name, text in self.items])
-
-
-def _first_rows(source: EventSource) -> Table:
-    return next(source.chunks(), Table.from_domain(source.domain))
-
-
-def _tables(
-    judging: Callable[[Table], Judge], data: Table | None, source: EventSource | None, job: Job
-) -> _Done:
-    if data is not None:
-        judge = judging(data)
-        return _Done(judge, judge_table(judge, data, job))
-    assert source is not None
-    judge = judging(_first_rows(source))
-    return _Done(judge, judge_source(judge, source, job))
+        self.report_facts(self.items)

@@ -1,9 +1,7 @@
 """The Bayesian Boosting (SQL) widget."""
 
-from html import escape
 from typing import Any
 
-from AnyQt.QtCore import QSize
 from Orange.data import Domain, Table
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg
@@ -13,9 +11,11 @@ from ..core.trees.options import MOST_ITERATIONS
 from ..events.source import EventSource
 from ..learners.boosting.model import Ada2BoostModel
 from ..learners.boosting.resampling import MOST_WORKING_SET_SIZE, ResamplingBoostLearner
-from . import source_summary  # noqa: F401
-from .base import Job, icon
-from .boosting_base import BoostingWidget, Fit
+from .base import icon
+from .boosting_base import BoostingWidget
+from .controls.form import Form
+from .tasks.boosting import Fit
+from .tasks.job import Job
 
 _ROWS_FOR_IMPORTANCES = 2000
 
@@ -49,25 +49,21 @@ class OWBayesianBoostingSQL(BoostingWidget):
         super().__init__()
 
     def add_controls(self) -> None:
-        form = self.add_form("Working sets")
-        self.add_number(form, "Size", "working_set_size", 0, MOST_WORKING_SET_SIZE, 1000)
-        self.add_number(form, "New sample interval", "new_sample_interval", 0, MOST_ITERATIONS, 1)
-        self.add_check(form, "Equal classes", "equal_classes")
+        form = Form(self, "Working sets", self.settings_changed)
+        form.number("Size", "working_set_size", 0, MOST_WORKING_SET_SIZE, 1000, automatic=True)
+        form.number(
+            "New sample interval", "new_sample_interval", 0, MOST_ITERATIONS, automatic=True
+        )
+        form.check("Equal classes", "equal_classes")
         super().add_controls()
-        self.add_check(self.base_form, "Fresh estimates", "fresh_estimates")
-        self.add_check(self.base_form, "Weighted draws", "weighted_draws")
-
-    def sizeHint(self) -> QSize:
-        """Tall enough for all controls, which Orange would put behind a scroll bar."""
-        buttons = self.buttonsArea.sizeHint().height() + self.statusBar().sizeHint().height()
-        height = self.controlArea.sizeHint().height() + buttons + 12
-        return super().sizeHint().expandedTo(QSize(0, height))
+        self.base_form.check("Fresh estimates", "fresh_estimates")
+        self.base_form.check("Weighted draws", "weighted_draws")
 
     @Inputs.source
     def set_source(self, source: EventSource | None) -> None:
         self.source = source
 
-    def training_domain(self) -> Domain | None:
+    def training_domain(self) -> Domain:
         if self.data is None and self.source is not None and self.source.last_opened:
             return self.source.last_opened.domain
         return super().training_domain()
@@ -104,5 +100,7 @@ class OWBayesianBoostingSQL(BoostingWidget):
 
     def send_report(self) -> None:
         if self.source is not None:
-            self.report_paragraph("Event source", escape(repr(self.source)))
+            settings = self.source.settings
+            facts = ("Location", settings.location), ("Filter", settings.row_filter or "")
+            self.report_facts(facts, "Event source")
         super().send_report()

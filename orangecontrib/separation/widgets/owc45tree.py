@@ -6,12 +6,13 @@ from Orange.base import Learner
 from Orange.tree import TreeModel
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Msg, Output, OWWidget
+from Orange.widgets.widget import Msg, Output
 
 from ..learners.classic.trees import C45Learner, StumpLearner
 from ..learners.classic.viewing import ViewableTree
-from .base import Job, icon
+from .base import icon
 from .learner_base import LearnerWidget
+from .tasks.job import Job
 
 C45, STUMP = range(2)
 METHODS = ("C4.5", "Decision stump")
@@ -29,7 +30,7 @@ class OWC45Tree(LearnerWidget):
     class Outputs(LearnerWidget.Outputs):
         tree = Output("Tree", TreeModel, dynamic=False)
 
-    class Information(OWWidget.Information):
+    class Information(LearnerWidget.Information):
         large_tree = Msg(
             "The Tree output leaves out the {:,} lightest nodes, but predicts with them."
         )

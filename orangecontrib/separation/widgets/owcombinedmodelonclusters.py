@@ -11,18 +11,20 @@ from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.itemmodels import PyTableModel
-from Orange.widgets.widget import Input, Msg, Output, OWWidget
+from Orange.widgets.widget import Input, Msg, Output
 
 from ..events.source import EventSource
 from ..learners.binning.bin_models import MIN_BIN_SIZE
 from ..learners.binning.combined import CombinedLearner
 from ..learners.binning.discretization import Discretization
 from ..learners.binning.guesses import categorical_columns
-from . import source_summary  # noqa: F401
-from .base import Job, icon
-from .binning_parts import ColumnChoice, report_facts, text_label
-from .executor_box import DEFAULT_WHERE, ExecutorBox
+from .base import icon
+from .controls.column_choice import ColumnChoice
+from .controls.executor_box import DEFAULT_WHERE, ExecutorBox
+from .controls.form import Form
 from .learner_base import LearnerWidget
+from .tasks.job import Job
+from .views.text import text_label
 
 SHARES = {"Unless features decide the bin": None, "Always": True, "Never": False}
 _NO_COLUMN = (
@@ -46,7 +48,7 @@ class OWCombinedModelOnClusters(LearnerWidget):
     class Outputs(LearnerWidget.Outputs):
         summary = Output("Cluster Summary", Table)
 
-    class Information(OWWidget.Information):
+    class Information(LearnerWidget.Information):
         data_ignored = Msg("Data is ignored while an Event Source is connected.")
 
     settings_version = 1
@@ -67,21 +69,10 @@ class OWCombinedModelOnClusters(LearnerWidget):
         self.choice = ColumnChoice(
             gui.vBox(self.controlArea, "One model per value of"), self, changed
         )
-        box = gui.vBox(self.controlArea, "Bins")
-        spin = gui.spin(
-            box, self, "min_bin_size", 1, 10**9, label="Least events:", callback=changed
-        )
-        spin.setKeyboardTracking(False)
-        gui.comboBox(
-            box,
-            self,
-            "equalize_shares",
-            label="Shift scores to the overall class ratio:",
-            items=tuple(SHARES),
-            sendSelectedValue=True,
-            callback=changed,
-        )
-        self.executor_box = ExecutorBox(self.controlArea, self, lambda: self.commit.now())
+        Form(self, "Bins", changed).number("Least events", "min_bin_size", 1, 10**9)
+        shift = Form(self, "Shift scores to the overall class ratio", changed)
+        shift.choice("", "equalize_shares", SHARES)
+        self.executor_box = ExecutorBox(self, lambda: self.commit.now())
         self.status = text_label(self.mainArea)
         self.rows = PyTableModel(parent=self)
         self.view = QTableView(showGrid=False, alternatingRowColors=True, wordWrap=False)
@@ -155,7 +146,8 @@ class OWCombinedModelOnClusters(LearnerWidget):
         self.rows.wrap([])
         self.status.setText("Connect a learner, and events with a bin column or a Discretization.")
 
-    def show_model(self) -> None:
+    def on_done(self, model: Model) -> None:
+        super().on_done(model)
         summary = self.model.summary()
         self.rows.wrap(
             [
@@ -188,8 +180,8 @@ class OWCombinedModelOnClusters(LearnerWidget):
             ("Shift to the overall class ratio", self.equalize_shares),
             ("Run on", self.executor_box.description()),
         ]
-        report_facts(self, "Settings", facts)
+        self.report_facts(facts, "Settings")
         if self.model is not None:
             self.report_paragraph(escape(self.result_text()))
             lines = [(label, f"{n} events, {used}") for label, n, *_, used in self.rows]
-            report_facts(self, "Models", lines)
+            self.report_facts(lines, "Models")

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 
 from Orange.data import Table
-from Orange.widgets.widget import Input, Msg, Output, OWWidget
+from Orange.widgets.widget import Input, Msg, Output
 
 from ..learners.binning.discretization import Discretization
-from .base import Job, icon
-from .binning_parts import EdgesWidget
+from .base import icon
+from .edges_base import EdgesWidget
+from .tasks.job import Job
 
 
 class OWDiscretizationToExampleSet(EdgesWidget):
@@ -24,7 +25,7 @@ class OWDiscretizationToExampleSet(EdgesWidget):
     class Outputs:
         data = Output("Data", Table)
 
-    class Information(OWWidget.Information):
+    class Information(EdgesWidget.Information):
         data_ignored = Msg("Data is ignored while a Discretization is connected.")
 
     settings_version = 1

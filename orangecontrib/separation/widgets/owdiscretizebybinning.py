@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from html import escape
 
-from AnyQt.QtCore import Qt
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -15,9 +14,13 @@ from ..core.errors import InputError
 from ..learners.binning.discretization import Discretization
 from ..learners.binning.guesses import numeric_columns
 from ..learners.binning.histogram import ClassHistogram, class_histogram
-from .base import Job, SeparationWidget, icon
-from .binning_parts import KEEP_FEATURE, ColumnChoice, described, text_label
+from .base import SeparationWidget, icon
+from .controls.column_choice import KEEP_FEATURE, ColumnChoice
+from .controls.form import Form
 from .plots.bins import BinsPlot
+from .summaries import described
+from .tasks.job import Job
+from .views.text import text_label
 
 WIDTH, FREQUENCY, TYPED = METHODS = ("Equal width", "Equal frequency", "Typed edges")
 SCALES = {"The column": None, "1/cos² of degrees": "degrees", "1/cos² of radians": "radians"}
@@ -56,28 +59,18 @@ class OWDiscretizeByBinning(SeparationWidget):
         box = gui.vBox(self.controlArea, "Column")
         self.choice = ColumnChoice(box, self, changed)
         gui.checkBox(box, self, "keep_feature", KEEP_FEATURE, callback=changed)
-        box = gui.vBox(self.controlArea, "Bins")
-        named = partial(gui.comboBox, box, self, sendSelectedValue=True, callback=changed)
-        named("method", items=METHODS)
-        gui.spin(
-            box,
-            self,
-            "n_bins",
-            1,
-            MAX_BINS,
-            label="Bins:",
-            keyboardTracking=False,
-            callback=changed,
-        )
-        named("scale", items=tuple(SCALES), label="Linear in:", orientation=Qt.Horizontal)
-        edit = gui.lineEdit(box, self, "typed_edges", label="Inner edges:", callback=changed)
-        edit.setPlaceholderText("20, 30, 42.5")
+        form = Form(self, "Bins", changed)
+        form.choice("Method", "method", METHODS)
+        form.number("Bins", "n_bins", 1, MAX_BINS)
+        form.choice("Linear in", "scale", SCALES)
+        form.text("Inner edges", "typed_edges", "20, 30, 42.5")
         gui.rubber(self.controlArea)
         gui.auto_apply(self.buttonsArea, self, "auto_apply", commit=self.commit)
         self.plot = BinsPlot()
         self.mainArea.layout().addWidget(self.plot, 1)
         self.summary = text_label(self.mainArea)
         self._enable_controls()
+        self.clear_view()
 
     def _enable_controls(self) -> None:
         self.controls.n_bins.setEnabled(self.method != TYPED)
@@ -131,7 +124,7 @@ class OWDiscretizeByBinning(SeparationWidget):
     def clear_view(self) -> None:
         self.histogram = None
         self.plot.show_histogram(None)
-        self.summary.clear()
+        self.summary.setText("Connect data to bin." if self.data is None else "")
 
     def on_done(self, result: tuple[ClassHistogram, Table]) -> None:
         histogram, binned = result

@@ -1,26 +1,25 @@
 """The Event Source widget."""
 
-from html import escape
 from pathlib import Path
 from typing import Any
 
-from AnyQt.QtCore import QSize, Qt
+from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QFileDialog, QInputDialog, QLabel
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Input, Msg, Output, OWWidget
+from Orange.widgets.widget import Input, Msg, Output
 
 from ..core.errors import InputError
 from ..events.column_roles import IGNORE, ROLES
 from ..events.locations import clean_location, is_server
 from ..events.missing import parse_numbers
 from ..events.source import EventSource
-from . import source_summary  # noqa: F401
 from .base import SeparationWidget, icon
-from .column_list import ColumnList
-from .source_controls import SourceControls, counts_table
-from .source_task import Found, Request, Result, open_source
+from .controls.column_list import ColumnList
+from .controls.source import SourceControls
+from .tasks.source import Found, Request, Result, open_source
+from .views.event_counts import counts_table
 from .workflow_paths import resolved_path, saved_path
 
 
@@ -42,9 +41,10 @@ class OWEventSource(SeparationWidget):
         validation = Output("Validation Data", Table)
         test = Output("Test Data", Table)
 
-    class Information(OWWidget.Information):
+    class Information(SeparationWidget.Information):
         remarks = Msg("{}")
 
+    opening_size = (900, 600)
     settings_version = 1
     #: A URL without password, or a path, which is relative if it is in the workflow's folder.
     location = Setting("", schema_only=True)
@@ -70,12 +70,8 @@ class OWEventSource(SeparationWidget):
         self.counts = QLabel(textFormat=Qt.RichText)
         gui.vBox(self.mainArea, "Columns").layout().addWidget(self.columns)
         gui.vBox(self.mainArea, "Events").layout().addWidget(self.counts)
-        saved = self.location
-        self._open(saved if "://" in saved or not saved else str(resolved_path(self, saved)))
+        self._open(self.location)
         self.settingsAboutToBePacked.connect(self._remember_location)
-
-    def sizeHint(self) -> QSize:
-        return super().sizeHint().expandedTo(QSize(900, 600))
 
     def _remember_location(self) -> None:
         is_file = self._address and not is_server(self._address)
@@ -84,12 +80,14 @@ class OWEventSource(SeparationWidget):
     def _open(self, text: str) -> None:
         """A password in a URL leaves it here, before any setting can hold it."""
         try:
-            self._address, password = clean_location(text) if text.strip() else ("", None)
+            self._address, password = clean_location(text) if text else ("", None)
         except InputError as error:
             self._address, self._password, self.location = "", "", ""
             self.reset()
             self.fail(error)
             return
+        if text and "://" not in text:
+            self._address = str(resolved_path(self, text))
         self._password = password or ""
         self._remember_location()
         self.panel.location.setText(self._address)
@@ -226,5 +224,5 @@ class OWEventSource(SeparationWidget):
             ("Sample", f"{len(self.result.sample):,} events, seed {self.seed}"),
             ("Class shares", "equal" if self.equal_shares else "natural"),
         ]
-        self.report_items([(name, escape(text)) for name, text in items if text])
+        self.report_facts((name, text) for name, text in items if text)
         self.report_raw(self.counts.text())

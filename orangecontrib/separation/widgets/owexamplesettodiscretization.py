@@ -8,8 +8,10 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
 from ..learners.binning.discretization import Discretization
-from .base import Job, icon
-from .binning_parts import KEEP_FEATURE, EdgesWidget
+from .base import icon
+from .controls.column_choice import KEEP_FEATURE
+from .edges_base import EdgesWidget
+from .tasks.job import Job
 
 
 class OWExampleSetToDiscretization(EdgesWidget):

@@ -1,25 +1,24 @@
 """Import Events: files per class into an event store."""
 
 from copy import deepcopy
-from html import escape
 from pathlib import Path
 from typing import Any
 
-from AnyQt.QtCore import QSize, Qt
+from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QFileDialog, QLineEdit, QSizePolicy
 from Orange.misc.environ import cache_dir
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Msg, Output, OWWidget
+from Orange.widgets.widget import Msg, Output
 
 from ..events.source import EventSource
 from ..events.store import StoreSummary
 from ..events.store.cache import CachedImport
-from . import file_formats, source_summary  # noqa: F401  (importing them registers them)
+from . import file_formats  # noqa: F401  (importing them registers them)
 from .base import SeparationWidget, icon
-from .class_files_box import ClassFilesBox
-from .figures_view import FiguresView
-from .import_task import FileClass, Result, run_import
+from .controls.class_files_box import ClassFilesBox
+from .tasks.importing import FileClass, Result, run_import
+from .views.figures import FiguresView
 from .workflow_paths import resolved_path, saved_path
 
 
@@ -36,10 +35,11 @@ class OWImportEvents(SeparationWidget):
     class Warning(SeparationWidget.Warning):
         waiting = Msg("{} of the listed files {} not in the store. Press Import.")
 
-    class Information(OWWidget.Information):
+    class Information(SeparationWidget.Information):
         one_class = Msg("Add the files of a second class, or press Import to use just one.")
         columns = Msg("{} skipped or not used as features; see the list.")
 
+    opening_size = (980, 0)
     settings_version = 1
     classes = Setting(
         [{"name": name, "paths": [], "table": ""} for name in ("gamma", "hadron")], schema_only=True
@@ -84,9 +84,6 @@ class OWImportEvents(SeparationWidget):
         )
         self.column_view.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Expanding)
         gui.vBox(self.mainArea, "Skipped and Lacking Columns").layout().addWidget(self.column_view)
-
-    def sizeHint(self) -> QSize:
-        return super().sizeHint().expandedTo(QSize(980, 0))
 
     def add_class(self, listed: FileClass) -> ClassFilesBox:
         """Add the controls for a class."""
@@ -196,7 +193,7 @@ class OWImportEvents(SeparationWidget):
         return str(self.summary or "")
 
     def send_report(self) -> None:
-        self.report_items([("Store", escape(str(self.store_path or "temporary")))])
+        self.report_facts([("Store", self.store_path or "temporary")])
         for view in (self.class_view, self.column_view):
             if view.rows:
                 self.report_raw(view.html())

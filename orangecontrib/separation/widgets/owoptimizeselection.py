@@ -1,9 +1,7 @@
 """The Optimize Selection widget."""
 
-from functools import partial
 from threading import Event
 
-from AnyQt.QtCore import Qt
 from Orange.base import Learner
 from Orange.data import Table
 from Orange.widgets import gui
@@ -15,12 +13,13 @@ from ..core.search_scores import SCORES
 from ..learners.binning.discretization import Discretization
 from ..learners.binning.selection import METHODS, SelectionLearner
 from ..learners.binning.selection_result import Selection
-from .base import Job, SeparationWidget, icon
-from .binning_parts import report_facts, text_label
-from .executor_box import DEFAULT_WHERE, ExecutorBox
+from .base import SeparationWidget, icon
+from .controls.executor_box import DEFAULT_WHERE, ExecutorBox
+from .controls.form import AUTOMATIC, LARGEST_SEED, Form
 from .plots.search_trace import TracePlot
+from .tasks.job import Job
+from .views.text import text_label
 
-AUTOMATIC = "Automatic"
 _METHODS = {AUTOMATIC: None, **{method.capitalize(): method for method in METHODS}}
 _SCORES = {AUTOMATIC: None, **{score.name: key for key, score in SCORES.items()}}
 
@@ -69,20 +68,17 @@ class OWOptimizeSelection(SeparationWidget):
         self.selection: Selection | None = None
         self._stop = Event()
 
-        shared = {"callback": self.settings_changed, "orientation": Qt.Horizontal}
-        choice = partial(gui.comboBox, sendSelectedValue=True, **shared)
-        number = partial(gui.spin, keyboardTracking=False, alignment=Qt.AlignRight, **shared)
-        box = gui.vBox(self.controlArea, "Search")
-        choice(box, self, "method", label="Method:", items=tuple(_METHODS))
-        number(box, self, "speculative_rounds", 0, 1000, label="Speculative rounds:")
-        number(box, self, "population", 2, 1000, label="Population:")
-        number(box, self, "generations", 1, 10_000, label="Generations:")
-        box = gui.vBox(self.controlArea, "Scoring")
-        choice(box, self, "score", label="Score:", items=tuple(_SCORES))
-        number(box, self, "folds", 2, 100, label="Folds:")
-        number(box, self, "unseen_percent", 0, 90, 5, label="Unseen rows (%):")
-        number(box, self, "random_state", 0, 9999, label="Random seed:")
-        self.executor_box = ExecutorBox(self.controlArea, self, lambda: self.commit.now())
+        form = Form(self, "Search", self.settings_changed)
+        form.choice("Method", "method", _METHODS)
+        form.number("Speculative rounds", "speculative_rounds", 0, 1000)
+        form.number("Population", "population", 2, 1000)
+        form.number("Generations", "generations", 1, 10_000)
+        form = Form(self, "Scoring", self.settings_changed)
+        form.choice("Score", "score", _SCORES)
+        form.number("Folds", "folds", 2, 100)
+        form.number("Unseen rows", "unseen_percent", 0, 90, 5, suffix=" %")
+        form.number("Random seed", "random_state", 0, LARGEST_SEED)
+        self.executor_box = ExecutorBox(self, lambda: self.commit.now())
         gui.rubber(self.controlArea)
         self.stop_button = gui.button(self.controlArea, self, "Stop", self.stop, autoDefault=False)
         self.stop_button.setToolTip("End the search, and keep the best so far")
@@ -206,7 +202,7 @@ class OWOptimizeSelection(SeparationWidget):
             ("Unseen rows", f"{self.unseen_percent} %"),
             ("Run on", self.executor_box.description()),
         ]
-        report_facts(self, "Settings", facts)
+        self.report_facts(facts, "Settings")
         if self.selection is not None:
-            report_facts(self, "Result", self.selection.facts())
+            self.report_facts(self.selection.facts(), "Result")
             self.report_plot()

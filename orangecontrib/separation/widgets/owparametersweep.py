@@ -1,50 +1,33 @@
 """The Parameter Sweep widget."""
 
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from AnyQt.QtCore import QSize
-from AnyQt.QtWidgets import QFileDialog, QFormLayout
+from AnyQt.QtWidgets import QFileDialog
 from Orange.base import Learner
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Msg, MultiInput, Output, OWWidget
+from Orange.widgets.widget import Msg, MultiInput, Output
 
 from ..core.errors import InputError
 from ..events.source import EventSource
-from ..learners.cuts.signal import default_signal
+from ..learners.cuts.defaults import first_domain
 from ..learners.experiments.grid import parse_values, shared_grid
 from ..learners.experiments.results import summarize_sweep
 from ..learners.experiments.scores import AUC, MEASURES
 from ..learners.experiments.sweeps import Sweep
 from ..learners.experiments.trials import DONE
-from . import source_summary  # noqa: F401  Registers the summary of the input.
-from .base import Job, SeparationWidget, icon
-from .executor_box import DEFAULT_WHERE, ExecutorBox
-from .sweep_parameters import ParameterRows
-from .sweep_view import SweepView
-
-_REDRAW_SECONDS = 0.3
-
-
-def _run(plan_of: Callable[[], Sweep], executor: Any, store: Any, job: Job) -> tuple[Sweep, Table]:
-    """Run the sweep, and hand over its results now and then, at a small share of the time."""
-    plan, due = plan_of(), 0.0
-
-    def progress(done: float, message: str = "", /) -> None:
-        nonlocal due
-        job(done, message)
-        if (start := time.monotonic()) >= due:
-            job.show((plan, plan.results()))
-            due = start + max(_REDRAW_SECONDS, 20 * (time.monotonic() - start))
-
-    progress(0)
-    plan.run(executor, store, progress)
-    return plan, plan.results()
+from .base import SeparationWidget, icon
+from .controls.executor_box import DEFAULT_WHERE, ExecutorBox
+from .controls.form import Form
+from .controls.name_box import NameBox
+from .controls.sweep_parameters import ParameterRows
+from .tasks.sweep import run_sweep
+from .views.sweep import SweepView
+from .workflow_paths import path_from, resolved_path, saved_path
 
 
 class OWParameterSweep(SeparationWidget):
@@ -54,6 +37,7 @@ class OWParameterSweep(SeparationWidget):
     priority = 150
     keywords = "Optimize Parameters, Loop Parameters, grid search, learning curve, dask, slurm, pbs"
     graph_name = "view.plot.plotItem"
+    opening_size = (960, 640)
 
     class Inputs:
         data = MultiInput("Data", Table, filter_none=True)
@@ -64,7 +48,7 @@ class OWParameterSweep(SeparationWidget):
         results = Output("Results", Table)
         best_learner = Output("Best Learner", Learner, dynamic=False)
 
-    class Information(OWWidget.Information):
+    class Information(SeparationWidget.Information):
         resumed = Msg("{:,} of {:,} results came from the file.")
         stopped = Msg("Stopped. Resume keeps the results so far.")
 
@@ -99,31 +83,23 @@ class OWParameterSweep(SeparationWidget):
         self.parameter_rows.edited.connect(self._set_parameters)
         gui.vBox(self.controlArea, "Parameters").layout().addWidget(self.parameter_rows)
 
-        form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow)
-        gui.widgetBox(self.controlArea, "Evaluation", orientation=form)
         changed = self.settings_changed
-        sizes = gui.lineEdit(None, self, "sizes", callback=changed, placeholderText="all events")
+        form = Form(self, "Evaluation", changed)
+        sizes = form.text("Training sizes", "sizes", "all events")
         sizes.setToolTip("Such as 1000, 5000, all. Each holds the smaller ones.")
-        form.addRow("Training sizes:", sizes)
-        form.addRow("Folds or repeats:", gui.spin(None, self, "folds", 1, 100, callback=changed))
-        self.signal_box = gui.comboBox(None, self, None)
-        self.signal_box.textActivated.connect(self._set_signal)
-        form.addRow("Signal:", self.signal_box)
-        best = {"items": list(MEASURES), "sendSelectedValue": True, "contentsLength": 12}
-        form.addRow("Best by:", gui.comboBox(None, self, "best_by", callback=self._send, **best))
+        form.number("Folds or repeats", "folds", 1, 100)
+        self.signal_box = form.add("Signal", NameBox(self, "signal", changed))
+        form.choice("Best by", "best_by", MEASURES, self._send)
 
         row = gui.hBox(self.controlArea, "Store results in")
         gui.lineEdit(row, self, "store", callback=changed, placeholderText="no file")
         gui.button(row, self, "…", callback=self._browse, autoDefault=False, width=30)
-        self.executor_box = ExecutorBox(self.controlArea, self, self.commit.now)
+        self.executor_box = ExecutorBox(self, self.commit.now)
         gui.rubber(self.controlArea)
         self.stop_button = gui.button(
             self.buttonsArea, self, "Stop", self._stop_or_resume, autoDefault=False, enabled=False
         )
         gui.auto_apply(self.buttonsArea, self, "auto_apply", commit=self.commit)
-
-    def sizeHint(self) -> QSize:
-        return QSize(960, 640)
 
     @Inputs.data
     def set_data(self, index: int, data: Table) -> None:
@@ -163,14 +139,8 @@ class OWParameterSweep(SeparationWidget):
 
     def handleNewSignals(self) -> None:
         self.parameter_rows.set_learners(self.learners)
-        self.signal_box.clear()
         scanned = filter(None, (source.last_opened for source in self.sources))
-        targets = [events.domain.class_var for events in (*self.tables, *scanned)]
-        if targets and getattr(targets[0], "values", None):
-            values = targets[0].values
-            self.signal_box.addItems(values)
-            chosen = self.signal if self.signal in values else default_signal(targets[0])
-            self.signal_box.setCurrentIndex(values.index(chosen))
+        self.signal_box.offer_classes(first_domain(*self.tables, *scanned))
         self.commit.now()
 
     def settings_changed(self) -> None:
@@ -181,32 +151,22 @@ class OWParameterSweep(SeparationWidget):
         if [pair for pair in before if pair[1]] != [pair for pair in pairs if pair[1]]:
             self.settings_changed()
 
-    def _set_signal(self, signal: str) -> None:
-        self.signal = signal
-        self.settings_changed()
-
-    def _folder(self) -> Path:
-        return Path(self.workflowEnv().get("basedir") or Path.home())
-
     def _browse(self) -> None:
         chosen, _ = QFileDialog.getSaveFileName(
             self,
             "Store Results",
-            str(self._folder() / (self.store or "sweep.jsonl")),
+            str(resolved_path(self, self.store or "sweep.jsonl")),
             "Sweep results (*.jsonl)",
             options=QFileDialog.DontConfirmOverwrite,
         )
         if chosen:
-            self.store = chosen
-            self.workflowEnvChanged("basedir", None, None)
+            self.store = saved_path(self, Path(chosen))
             self.settings_changed()
 
     def workflowEnvChanged(self, key: str, value: Any, oldvalue: Any) -> None:
-        """Name a file in the workflow's folder relative to it, so that the folder can move."""
-        if key == "basedir" and self.store and self.workflowEnv().get("basedir"):
-            path = Path(self.store)
-            if path.is_relative_to(self._folder()):
-                self.store = path.relative_to(self._folder()).as_posix()
+        """Keep to the same file when the workflow is saved in another folder."""
+        if key == "basedir" and self.store:
+            self.store = saved_path(self, path_from(oldvalue, self.store))
 
     def _plan(self) -> Callable[[], Sweep]:
         """What makes the sweep from the settings as they are now."""
@@ -221,15 +181,7 @@ class OWParameterSweep(SeparationWidget):
             shared_grid(self.learners, values),
             sizes=sizes or None,
             folds=self.folds,
-            signal=self._chosen_signal(),
-        )
-
-    def _chosen_signal(self) -> str | None:
-        """The saved name, unless the data is known not to have it. None guesses by the names."""
-        return (
-            self.signal
-            if self.signal_box.currentText() in ("", self.signal) and self.signal
-            else None
+            signal=self.signal_box.users_choice(),
         )
 
     @gui.deferred
@@ -238,9 +190,9 @@ class OWParameterSweep(SeparationWidget):
         self.clear_outputs()
         if not (self.learners and (self.tables or self.sources)):
             return
-        store = self._folder() / Path(self.store).expanduser() if self.store else self._remembered
+        store = resolved_path(self, self.store) if self.store else self._remembered
         try:
-            self.run(partial(_run, self._plan(), self.executor_box.executor(), store))
+            self.run(partial(run_sweep, self._plan(), self.executor_box.executor(), store))
         except InputError as error:
             self.fail(error)
         else:
@@ -295,17 +247,18 @@ class OWParameterSweep(SeparationWidget):
         if self.results is None:
             return ""
         summary = summarize_sweep(self.results, self.best_by).rename(columns={"mean": self.best_by})
-        return f"{summary.to_string(index=False, na_rep='')}\nBest: {self._best()}"
+        table = summary.to_string(index=False, na_rep="", float_format="{:.7g}".format)
+        return f"{table}\nBest: {self._best()}"
 
     def send_report(self) -> None:
-        self.report_items(
+        self.report_facts(
             [
-                *((name, values) for name, values in self.parameters if values),
+                *((name, values) for name, values in self.parameters),
                 ("Training sizes", self.sizes or "all events"),
                 ("Folds or repeats", self.folds),
                 ("Signal", self.signal_box.currentText()),
                 ("Run on", self.executor_box.description()),
-                (f"Best by {self.best_by}", str(self._best() or "")),
+                (f"Best by {self.best_by}", self._best() or ""),
             ]
         )
         if self.results is not None:

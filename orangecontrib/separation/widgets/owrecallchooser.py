@@ -2,46 +2,29 @@
 
 from collections.abc import Callable
 from functools import partial
-from html import escape
-from math import isnan
-from typing import NamedTuple
 
-from AnyQt.QtCore import QSize, Qt
-from AnyQt.QtWidgets import QFormLayout, QLabel
 from Orange.base import Learner, Model
 from Orange.data import Table
 from Orange.data.util import get_unique_names_duplicates
 from Orange.evaluation import Results
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Input, Msg, Output, OWWidget
+from Orange.widgets.widget import Input, Msg, Output
 
 from ..core.errors import InputError
-from ..core.measures import OperatingPoint
 from ..core.threshold import check_recall
 from ..learners.cuts import defaults
-from ..learners.cuts.choosing import BinCut, Choice, RecallLearner, choose_cut
+from ..learners.cuts.choosing import Choice, RecallLearner
 from ..learners.cuts.results import model_names, scored_results
 from ..learners.cuts.scored import Scored
-from ..learners.cuts.signal import signal_index
 from ..learners.cuts.threshold import Threshold
-from . import threshold_summary  # noqa: F401
-from .base import Job, SeparationWidget, icon
-from .figures_view import FiguresView
-from .name_box import NameBox
-from .plots.base import class_colour
-from .plots.roc import Outline, RocPlot
-from .plots.scores import Histograms, ScorePlot
+from .base import SeparationWidget, icon
+from .controls.form import Form
+from .controls.name_box import NameBox
+from .tasks.cut import Chosen, run_choice
+from .views.cut import CutView, figures
 
 _DIRECTIONS = {"Find out": None, "High scores": False, "Low scores": True}
-_FIGURES = ("Cut", "Recall", "Background kept", "Q factor")
-
-
-class _Chosen(NamedTuple):
-    choice: Choice
-    model: Model | None
-    histograms: Histograms
-    outline: Outline | None
 
 
 class OWRecallChooser(SeparationWidget):
@@ -51,6 +34,7 @@ class OWRecallChooser(SeparationWidget):
     priority = 50
     keywords = "recall chooser, select recall, find threshold, cut, efficiency, gammaness, roc"
     settings_version = 1
+    opening_size = (1000, 480)
 
     class Inputs:
         data = Input("Data", Table)
@@ -63,7 +47,7 @@ class OWRecallChooser(SeparationWidget):
         learner = Output("Learner", Learner, dynamic=False)
         model = Output("Model", Model, dynamic=False)
 
-    class Information(OWWidget.Information):
+    class Information(SeparationWidget.Information):
         no_scores = Msg("Connect a Learner or a Model, or choose the column with the scores.")
         no_model = Msg(
             "These results hold no model. For one, connect the Learner and Data instead."
@@ -90,50 +74,25 @@ class OWRecallChooser(SeparationWidget):
         self.choice: Choice | None = None
         self._scored: Scored | None = None
         self._add_controls()
-        plots = gui.hBox(self.mainArea)
-        self.roc_plot, self.score_plot = RocPlot(), ScorePlot()
-        self.bins_view = FiguresView(("Bin", "Signal events", *_FIGURES))
-        for plot in (self.roc_plot, self.score_plot):
-            plot.setMinimumWidth(230)
-            plots.layout().addWidget(plot)
-        self.mainArea.layout().addWidget(self.bins_view)
-        self.resize(self.sizeHint())  # Qt alone would stop at two thirds of the screen.
+        self.view = CutView(Form(self, "Result"), self.mainArea)
+        gui.rubber(self.controlArea)
+        gui.auto_apply(self.buttonsArea, self, "auto_apply", commit=self.commit)
         self.handleNewSignals()
 
     def _add_controls(self) -> None:
-        cut, scores, result = QFormLayout(), QFormLayout(), QFormLayout()
-        for title, form in (("Cut", cut), ("Scores", scores), ("Result", result)):
-            form.setFieldGrowthPolicy(QFormLayout.AllNonFixedFieldsGrow)
-            gui.widgetBox(self.controlArea, title, orientation=form)
         changed, rescore = self._settings_changed, self._scores_changed
-        self.signal_box = NameBox(self, "signal_class", changed)
+        form = Form(self, "Cut", changed)
+        self.signal_box = form.add("Signal class", NameBox(self, "signal_class", changed))
+        form.number("Keep at least", "recall_percent", 0.1, 100, decimals=1, suffix=" %")
         self.bin_box = NameBox(self, "bin_column", changed, "(one cut for all)")
+        form.add("One cut per", self.bin_box)
         self.weight_box = NameBox(self, "weight_column", changed, "(as in the data)")
-        self.score_box = NameBox(self, "score_column", changed, "(none)")
-        self.model_box = NameBox(self, "evaluated_model", rescore)
-        recall = gui.doubleSpin(None, self, "recall_percent", 0.1, 100, 1, decimals=1)
-        recall.setSuffix(" %")
-        folds = gui.spin(None, self, "folds", 2, 20)
-        for spin, callback in ((recall, changed), (folds, rescore)):
-            spin.setKeyboardTracking(False)
-            spin.valueChanged.connect(callback)
-        direction = gui.comboBox(None, self, "direction", items=[*_DIRECTIONS], callback=changed)
-        cut.addRow("Signal class:", self.signal_box)
-        cut.addRow("Keep at least:", recall)
-        cut.addRow("One cut per:", self.bin_box)
-        cut.addRow("Weights:", self.weight_box)
-        scores.addRow("Folds:", folds)
-        scores.addRow("Evaluated model:", self.model_box)
-        scores.addRow("Score column:", self.score_box)
-        scores.addRow("Signal has:", direction)
-        self.figures = [QLabel(textFormat=Qt.PlainText) for _ in _FIGURES]
-        for name, label in zip(_FIGURES, self.figures, strict=True):
-            result.addRow(f"{name}:", label)
-        gui.rubber(self.controlArea)
-        gui.auto_apply(self.buttonsArea, self, "auto_apply", commit=self.commit)
-
-    def sizeHint(self) -> QSize:
-        return super().sizeHint().expandedTo(QSize(1000, 480))
+        form.add("Weights", self.weight_box)
+        form = Form(self, "Scores", changed)
+        form.number("Folds", "folds", 2, 20, callback=rescore)
+        self.model_box = form.add("Evaluated model", NameBox(self, "evaluated_model", rescore))
+        self.score_box = form.add("Score column", NameBox(self, "score_column", changed, "(none)"))
+        form.choice("Signal has", "direction", _DIRECTIONS)
 
     @Inputs.data
     def set_data(self, data: Table | None) -> None:
@@ -214,18 +173,9 @@ class OWRecallChooser(SeparationWidget):
         except InputError as error:
             return self.fail(error)
         self.clear_outputs()
-        if scoring is None:
-            return
-
-        def choose(job: Job) -> _Chosen:
-            scored = known or scoring(progress=job)
-            job.show(scored)
-            scored = scored.retold(signal, weights)
-            choice = choose_cut(scored, recall, by)
-            outline = None if isnan(choice.kept.background.value) else Outline.of(scored)
-            return _Chosen(choice, choice.model(), Histograms.of(scored), outline)
-
-        self.run(choose)
+        if scoring is not None:
+            scoring = scoring if known is None else lambda progress: known
+            self.run(partial(run_choice, scoring, signal, weights, recall, by))
 
     def on_partial_result(self, scored: Scored) -> None:
         """Keep the scores, so that another recall or signal class takes no new fit."""
@@ -238,56 +188,30 @@ class OWRecallChooser(SeparationWidget):
 
     def clear_view(self) -> None:
         self.choice = None
-        self.roc_plot.show_curves([])
-        self.score_plot.clear()
-        self.bins_view.show_rows([])
-        self.bins_view.hide()
-        for label in self.figures:
-            label.setText("–")
+        self.view.clear()
 
-    def on_done(self, chosen: _Chosen) -> None:
-        self.choice = choice = chosen.choice
-        threshold, target = choice.threshold, choice.threshold.target
-        self.show_notes(choice.notes)
+    def on_done(self, chosen: Chosen) -> None:
+        self.choice = chosen.choice
+        self.view.show_cut(chosen)
+        self.show_notes(chosen.choice.notes)
         self.Information.no_model(shown=self.results is not None and chosen.model is None)
-        self.score_plot.show_scores(chosen.histograms, threshold)
-        if chosen.outline is not None:
-            colour = class_colour(target, signal_index(target, threshold.signal))
-            self.roc_plot.show_curves([(chosen.outline, colour)])
-            self.roc_plot.mark(choice.kept)
-        for label, text in zip(self.figures, _figures(threshold.rule, choice.kept), strict=True):
-            label.setText(text)
-        self.bins_view.show_rows([_bin_row(one) for one in choice.bins])
-        self.bins_view.setVisible(bool(choice.bins))
-        self.Outputs.threshold.send(threshold)
+        self.Outputs.threshold.send(chosen.choice.threshold)
         self.Outputs.model.send(chosen.model)
 
-    def _items(self) -> list[tuple[str, str]]:
-        if self.choice is None:
-            return []
-        texts = _figures(str(self.choice.threshold), self.choice.kept)
-        return list(zip(_FIGURES, texts, strict=True))
+    def _facts(self) -> list[tuple[str, str]]:
+        choice = self.choice
+        return [] if choice is None else [*figures(str(choice.threshold), choice.kept).items()]
 
     def result_text(self) -> str:
         """The cut and what it keeps, for ``orange-separation run``."""
-        lines = [f"{name}: {text}" for name, text in self._items()]
-        return "\n".join([*lines, self.bins_view.text()] if lines else []).strip()
+        lines = [f"{name}: {text}" for name, text in self._facts()]
+        return "\n".join([*lines, self.view.bins.text()]).strip()
 
     def send_report(self) -> None:
         if self.choice is None:
             return
-        items = [("Recall asked for", f"{self.recall_percent:g} %"), *self._items()]
-        self.report_items([(name, escape(text)) for name, text in items])
+        self.report_facts([("Recall asked for", f"{self.recall_percent:g} %"), *self._facts()])
         if self.choice.bins:
-            self.report_raw(self.bins_view.html())
-        self.report_plot(self.roc_plot.getPlotItem())
-        self.report_plot(self.score_plot.getPlotItem())
-
-
-def _figures(cut: str, kept: OperatingPoint) -> list[str]:
-    return [cut, f"{kept.recall:.1%}", f"{kept.background:.2%}", f"{kept.q:.2f}"]
-
-
-def _bin_row(one: BinCut) -> list[str]:
-    cut = f"{one.cut:.4g}" if one.is_own else f"{one.cut:.4g} (of all bins)"
-    return [one.label, f"{one.n_signal:,}", *_figures(cut, one.kept)]
+            self.report_raw(self.view.bins.html())
+        self.report_plot(self.view.roc_plot.getPlotItem())
+        self.report_plot(self.view.score_plot.getPlotItem())

@@ -1,47 +1,36 @@
 """The Separation Performance widget."""
 
 from functools import partial
-from html import escape
-from itertools import starmap
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from AnyQt.QtCore import QSignalBlocker, QSize, Qt
-from AnyQt.QtGui import QColor
-from AnyQt.QtWidgets import QFormLayout, QListWidget, QTabWidget
 from Orange.base import Model
 from Orange.data import Table
 from Orange.evaluation import Results
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.utils.colorpalettes import LimitedDiscretePalette
-from Orange.widgets.widget import Input, Msg, MultiInput, Output, OWWidget
+from Orange.widgets.widget import Input, Msg, MultiInput, Output
 
-from ..core.measures import Estimate
 from ..core.progress import part_of
 from ..core.significance import Observation
 from ..learners.cuts import defaults
 from ..learners.cuts.comparing import Comparison, compare, scored_sets
-from ..learners.cuts.performance import ACCEPTANCES, MEASURES, performance_table
+from ..learners.cuts.performance import MEASURES, performance_table
 from ..learners.cuts.scored import Scored
-from .base import Job, SeparationWidget, icon
-from .figures_view import FiguresView
-from .name_box import NameBox
-from .plots.per_bin import PerBinPlot
-from .plots.roc import Outline, QPlot, RocPlot
+from .base import SeparationWidget, icon
+from .controls.form import Form
+from .controls.name_box import NameBox
+from .controls.tick_list import TickList
+from .plots.roc import Outline
+from .tasks.job import Job
+from .views.performance import PerformanceView
 
-_HEADER = (
-    *("Model", "AUC"),
-    *(f"Efficiency\nat {acceptance}" for acceptance in ACCEPTANCES),
-    *("Background\nkept", "Best Q", "Precision", "Significance"),
-)
-_DIGITS = {"AUC": 4, "Background kept": 4, "Best Q": 2, "Precision": 5, "Significance": 2}
-#: Setting: label, least, most, decimals, suffix.
+#: Setting: label, least, most, step, decimals, suffix.
 _OBSERVATION = {
-    "recall_percent": ("Recall:", 0.1, 100, 1, " %"),
-    "class_ratio": ("Background per signal:", 0.01, 1e9, 2, ""),
-    "signal_rate": ("Signal per hour:", 0.01, 1e9, 2, ""),
-    "hours": ("Exposure:", 0.01, 1e6, 2, " h"),
-    "alpha": ("On/off ratio α:", 0.001, 1000, 3, ""),
+    "recall_percent": ("Recall", 0.1, 100, 1, 1, " %"),
+    "class_ratio": ("Background per signal", 0.01, 1e9, 1, 2, ""),
+    "signal_rate": ("Signal per hour", 0.01, 1e9, 1, 2, ""),
+    "hours": ("Exposure", 0.01, 1e6, 1, 2, " h"),
+    "alpha": ("On/off ratio α", 0.001, 1000, 0.1, 3, ""),
 }
 
 
@@ -57,6 +46,7 @@ class OWSeparationPerformance(SeparationWidget):
     priority = 70
     keywords = "separation performance, performance, roc, auc, q factor, li ma, significance"
     settings_version = 1
+    opening_size = (1180, 600)
 
     class Inputs:
         results = Input("Evaluation Results", Results)
@@ -66,7 +56,7 @@ class OWSeparationPerformance(SeparationWidget):
     class Outputs:
         scores = Output("Scores", Table)
 
-    class Information(OWWidget.Information):
+    class Information(SeparationWidget.Information):
         no_scores = Msg("Connect a Model, or tick the columns with the scores.")
         no_data = Msg("Connect test Data for the Models.")
 
@@ -92,63 +82,29 @@ class OWSeparationPerformance(SeparationWidget):
         self.comparison: Comparison | None = None
         self._scored: list[Scored] | None = None
         self._add_controls()
-        self.scores_view = FiguresView(_HEADER)
-        self.roc_plot, self.q_plot, self.bin_plot = RocPlot(), QPlot(), PerBinPlot()
-        self.tabs = QTabWidget(minimumWidth=400)
-        self.tabs.addTab(self.roc_plot, "ROC Curve")
-        self.tabs.addTab(self.q_plot, "Q Factor")
-        self.tabs.addTab(self.bin_plot, "Per Bin")
-        self.tabs.setCurrentIndex(self.plot_index)
-        self.tabs.currentChanged.connect(partial(setattr, self, "plot_index"))
-        self.mainArea.layout().addWidget(self.scores_view)
-        self.mainArea.layout().addWidget(self.tabs)
-        self.resize(self.sizeHint())  # Qt alone would stop at two thirds of the screen.
+        self.view = PerformanceView(self.mainArea)
+        self.view.tabs.setCurrentIndex(self.plot_index)
+        self.view.tabs.currentChanged.connect(partial(setattr, self, "plot_index"))
         self.commit.now()
 
     def _add_controls(self) -> None:
-        events, observation, bins = QFormLayout(), QFormLayout(), QFormLayout()
-        for title, form in (("Events", events), ("Observation", observation), ("Per Bin", bins)):
-            form.setFieldGrowthPolicy(QFormLayout.AllNonFixedFieldsGrow)
-            gui.widgetBox(self.controlArea, title, orientation=form)
         changed = self._settings_changed
+        form = Form(self, "Events")
         self.signal_box = NameBox(self, "signal_class", self._scores_changed)
         self.weight_box = NameBox(self, "weight_column", changed, "(as in the data)")
-        self.columns_list = QListWidget(maximumHeight=80, maximumWidth=180)
-        self.columns_list.itemChanged.connect(self._columns_ticked)
-        events.addRow("Signal class:", self.signal_box)
-        events.addRow("Weights:", self.weight_box)
-        events.addRow("Score columns:", self.columns_list)
-        for setting, (label, least, most, decimals, suffix) in _OBSERVATION.items():
-            spin = gui.doubleSpin(
-                None,
-                self,
-                setting,
-                least,
-                most,
-                0.1 if setting == "alpha" else 1,
-                decimals=decimals,
-            )
-            spin.setSuffix(suffix)
-            spin.setKeyboardTracking(False)
-            spin.valueChanged.connect(changed)
-            observation.addRow(label, spin)
-        self.bin_box = NameBox(self, "bin_column", changed, "(none)")
-        bins.addRow("Column:", self.bin_box)
-        bins.addRow("Bins:", gui.spin(None, self, "n_bins", 2, 50, callback=changed))
-        measure = gui.comboBox(
-            None,
-            self,
-            "bin_measure",
-            items=MEASURES,
-            sendSelectedValue=True,
-            callback=self._draw_bins,
-        )
-        bins.addRow("Measure:", measure)
+        form.add("Signal class", self.signal_box)
+        form.add("Weights", self.weight_box)
+        self.columns_list = form.add("Score columns", TickList())
+        self.columns_list.edited.connect(self._columns_ticked)
+        form = Form(self, "Observation", changed)
+        for setting, (label, least, most, step, decimals, suffix) in _OBSERVATION.items():
+            form.number(label, setting, least, most, step, decimals=decimals, suffix=suffix)
+        form = Form(self, "Per Bin", changed)
+        self.bin_box = form.add("Column", NameBox(self, "bin_column", changed, "(none)"))
+        form.number("Bins", "n_bins", 2, 50)
+        form.choice("Measure", "bin_measure", MEASURES, self._draw_bins)
         gui.rubber(self.controlArea)
         gui.auto_apply(self.buttonsArea, self, "auto_apply", commit=self.commit)
-
-    def sizeHint(self) -> QSize:
-        return super().sizeHint().expandedTo(QSize(1180, 600))
 
     @Inputs.results
     def set_results(self, results: Results | None) -> None:
@@ -182,9 +138,8 @@ class OWSeparationPerformance(SeparationWidget):
         self._scored = None
         self.commit.deferred()
 
-    def _columns_ticked(self) -> None:
-        items = map(self.columns_list.item, range(self.columns_list.count()))
-        self.score_columns = [item.text() for item in items if item.checkState() == Qt.Checked]
+    def _columns_ticked(self, names: list[str]) -> None:
+        self.score_columns = names
         self._scores_changed()
 
     def _offer_columns(self, signal: str | None) -> list[str]:
@@ -195,15 +150,8 @@ class OWSeparationPerformance(SeparationWidget):
             if ticked is None and not self.models and self.results is None:
                 ticked = defaults.likely_score_columns(self.data, signal or "")
             names = list(dict.fromkeys([*names, *(ticked or ())]))
-        ticked, view = [name for name in names if name in (ticked or ())], self.columns_list
-        with QSignalBlocker(view):
-            if names != [view.item(row).text() for row in range(view.count())]:
-                view.clear()
-                view.addItems(names)
-            for row, name in enumerate(names):
-                view.item(row).setCheckState(Qt.Checked if name in ticked else Qt.Unchecked)
-        view.setEnabled(bool(names))
-        return ticked
+        self.columns_list.offer(names, ticked or ())
+        return self.columns_list.ticked()
 
     @gui.deferred
     def commit(self) -> None:
@@ -217,11 +165,8 @@ class OWSeparationPerformance(SeparationWidget):
         axes = [*defaults.categorical_columns(domain), *numeric]
         by = self.bin_box.offer(axes, defaults.likely_axis(domain))
         self.controls.n_bins.setEnabled(by in numeric)
-        columns, recall, n_bins = (
-            self._offer_columns(signal),
-            self.recall_percent / 100,
-            self.n_bins,
-        )
+        columns = self._offer_columns(signal)
+        recall, n_bins = round(self.recall_percent / 100, 10), self.n_bins
         self.Information.no_data(shown=bool(models) and data is None)
         if results is None and (data is None or not (models or columns)):
             self.Information.no_scores(shown=data is not None)
@@ -246,46 +191,30 @@ class OWSeparationPerformance(SeparationWidget):
 
     def clear_view(self) -> None:
         self.comparison = None
-        self.scores_view.show_rows([])
-        self.roc_plot.show_curves([])
-        self.q_plot.show_curves([])
+        self.view.show_models(None, [])
         self._draw_bins()
 
     def _draw_bins(self) -> None:
-        column, per_bin = ("", []) if self.comparison is None else self.comparison[1:3]
-        self.bin_plot.show_measure(self.bin_measure, column, _coloured(per_bin))
+        self.view.show_bins(self.comparison, self.bin_measure)
 
     def on_done(self, measured: _Measured) -> None:
         self.comparison = comparison = measured.comparison
         self.show_notes(comparison.notes)
-        self.scores_view.show_rows(
-            [[row.model, *starmap(_cell, row.measures.items())] for row in comparison.overall]
-        )
-        self.roc_plot.show_curves(_coloured(measured.outlines))
-        self.q_plot.show_curves(_coloured(measured.outlines))
+        self.view.show_models(*measured)
         self._draw_bins()
         self.Outputs.scores.send(performance_table(comparison.overall))
 
     def result_text(self) -> str:
         """The table of measures, for ``orange-separation run``."""
-        return self.scores_view.text(turned=True)
+        return self.view.scores.text(turned=True)
 
     def send_report(self) -> None:
         if self.comparison is None:
             return
-        items = [("Signal class", escape(self.signal_box.currentText()))]
-        items.append(("Weights", escape(self.weight_box.currentText())))
+        facts = [("Signal class", self.signal_box.currentText())]
+        facts.append(("Weights", self.weight_box.currentText()))
         for setting, (label, *_, suffix) in _OBSERVATION.items():
-            items.append((label.rstrip(":"), f"{getattr(self, setting):g}{suffix}"))
-        self.report_items(items)
-        self.report_raw(self.scores_view.html())
-        self.report_plot(self.tabs.currentWidget().getPlotItem())
-
-
-def _cell(measure: str, estimate: Estimate) -> str:
-    return f"{estimate:.{_DIGITS.get(measure, 3)}f}".replace(" ± ", "\n± ")
-
-
-def _coloured(things: list[Any]) -> list[tuple[Any, QColor]]:
-    palette = LimitedDiscretePalette(max(len(things), 1))
-    return [(thing, palette[number]) for number, thing in enumerate(things)]
+            facts.append((label, f"{getattr(self, setting):g}{suffix}"))
+        self.report_facts(facts)
+        self.report_raw(self.view.scores.html())
+        self.report_plot(self.view.tabs.currentWidget().getPlotItem())

@@ -10,9 +10,10 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
 
 from ..learners.classic.rules import OneRLearner, PrismLearner, RulesModel
-from .base import Job, icon
+from .base import icon
 from .learner_base import LearnerWidget
-from .plots.rules import RulesView
+from .tasks.job import Job
+from .views.rules import RulesView
 
 ONE_R, PRISM = range(2)
 METHODS = ("1R", "PRISM")

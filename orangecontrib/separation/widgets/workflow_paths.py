@@ -7,7 +7,12 @@ from Orange.widgets.widget import OWWidget
 
 def resolved_path(widget: OWWidget, saved: str) -> Path:
     """The absolute path for a setting."""
-    return Path(widget.workflowEnv().get("basedir") or Path.cwd(), Path(saved).expanduser())
+    return path_from(widget.workflowEnv().get("basedir"), saved)
+
+
+def path_from(folder: str | None, saved: str) -> Path:
+    """The absolute path for a workflow in ``folder``. An unsaved one is in the home folder."""
+    return Path(folder or Path.home(), Path(saved).expanduser())
 
 
 def saved_path(widget: OWWidget, path: Path) -> str:

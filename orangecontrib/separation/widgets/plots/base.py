@@ -1,5 +1,7 @@
 """The look that all plots share."""
 
+from collections.abc import Iterator
+from itertools import cycle
 from typing import Any
 
 import pyqtgraph as pg
@@ -9,6 +11,16 @@ from Orange.data import DiscreteVariable
 from Orange.widgets.visualize.utils.plotutils import PlotWidget
 
 ACCENT = QColor(230, 126, 34)
+#: For models and settings. Orange's own palette has a yellow and a green that vanish on white.
+_SERIES = (
+    *("#2a85d0", "#e67e22", "#2ca05a", "#d8434e", "#9668c8", "#17a8b5", "#d867b5", "#8a8a8a"),
+    *("#a8a020", "#a0654a", "#5f6fe0", "#e0a800", "#5fb89a", "#b03a78", "#6f9a2a", "#6a8aa8"),
+)
+
+
+def series_colours() -> Iterator[QColor]:
+    """Colours for lines that stand for no class, legible in the light and the dark style."""
+    return cycle(map(QColor, _SERIES))
 
 
 def class_colour(variable: DiscreteVariable, index: int) -> QColor:

@@ -10,11 +10,10 @@ import pyqtgraph as pg
 from AnyQt.QtCore import Qt
 from AnyQt.QtGui import QColor
 from Orange.data import Table
-from Orange.widgets.utils.colorpalettes import LimitedDiscretePalette
 
 from ...learners.experiments.results import DATA, LEARNER, SIZE, factors_of, summarize_sweep
 from ...learners.experiments.scores import FIT_TIME
-from .base import Plot
+from .base import Plot, series_colours
 
 MOST_LINES, MOST_CHOSEN_LINES = 8, 16
 _LEGEND_LETTERS = 70
@@ -75,10 +74,9 @@ class SweepPlot(Plot):
         x = self._positions(summary[across])
         labels = [_line_name(names, row) for row in summary[names].to_numpy(object)]
         lines = summary.assign(x=x).groupby(np.array(labels), sort=False)
-        colours = LimitedDiscretePalette(max(len(lines), 2)).qcolors
         columns = max(1, min(4, _LEGEND_LETTERS // (max(map(len, labels)) + 8)))
         self.legend.setColumnCount(columns)
-        for (label, points), colour in zip(lines, colours, strict=False):
+        for (label, points), colour in zip(lines, series_colours(), strict=False):
             if (item := self._draw(points, colour, summary[across].dtype == float)) and label:
                 self.legend.addItem(item, escape(label))
         self.legend.setFixedHeight(8 + 19 * -(-len(self.legend.items) // columns))

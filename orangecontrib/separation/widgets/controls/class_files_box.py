@@ -20,8 +20,8 @@ from AnyQt.QtWidgets import (
     QToolButton,
 )
 
-from ..events.file_types import EXTENSIONS
-from .import_task import FileClass
+from ...events.file_types import EXTENSIONS
+from ..tasks.importing import FileClass
 
 _PATTERNS = " ".join(f"*{ending}" for endings in EXTENSIONS.values() for ending in endings)
 _FILTERS = f"Event files ({_PATTERNS});;All files (*)"

@@ -7,10 +7,10 @@ from AnyQt.QtWidgets import QComboBox, QHBoxLayout, QLabel, QSplitter, QVBoxLayo
 from Orange.base import Learner
 from Orange.data import Table
 
-from ..learners.experiments.results import LEARNER, factors_of
-from ..learners.experiments.scores import MEASURES
-from ..learners.experiments.sweeps import Sweep
-from .plots.sweep import SweepPlot
+from ...learners.experiments.results import LEARNER, factors_of
+from ...learners.experiments.scores import MEASURES
+from ...learners.experiments.sweeps import Sweep
+from ..plots.sweep import SweepPlot
 from .sweep_jobs import JobTable
 
 EACH_SETTING = "Setting"

@@ -7,7 +7,7 @@ from AnyQt.QtCore import pyqtSignal
 from AnyQt.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QPushButton, QVBoxLayout, QWidget
 from Orange.base import Learner
 
-from ..learners.experiments.parameters import parameters_of
+from ...learners.experiments.parameters import parameters_of
 
 _TYPEABLE = (bool, int, float, str, tuple, type(None))
 _NOT_OFFERED = {"preprocessors", "executor", "base_learner", "verbose", "n_jobs"}

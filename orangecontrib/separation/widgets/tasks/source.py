@@ -6,15 +6,15 @@ from typing import Any
 import pyarrow as pa
 from Orange.data import Table
 
-from ..core.progress import part_of
-from ..events.backends.base import Backend
-from ..events.backends.opening import tables_at
-from ..events.column_roles import keywords_for, role_by_name
-from ..events.event_sets import event_set_names
-from ..events.index import PARTS, TEST, VALIDATION
-from ..events.roles import Roles, assign_roles, is_text, keys_to_try, likely_target
-from ..events.source import EventSource
-from .base import Job
+from ...core.progress import part_of
+from ...events.backends.base import Backend
+from ...events.backends.opening import tables_at
+from ...events.column_roles import keywords_for, role_by_name
+from ...events.event_sets import event_set_names
+from ...events.index import PARTS, TEST, VALIDATION
+from ...events.roles import Roles, assign_roles, is_text, keys_to_try, likely_target
+from ...events.source import EventSource
+from .job import Job
 
 
 @dataclass
@@ -113,7 +113,7 @@ def open_source(request: Request, job: Job) -> Result:
     remarks = [*opened.roles.notes]
     warnings = [note for note in opened.notes if note not in remarks]
     if request.password:
-        from ..events.passwords import save_password
+        from ...events.passwords import save_password
 
         if not save_password(source.settings.location, request.password):
             warnings.append("There is no keyring to keep the password. You will be asked again.")

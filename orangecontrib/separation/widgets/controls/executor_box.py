@@ -6,18 +6,17 @@ from typing import Any
 
 from AnyQt.QtWidgets import (
     QComboBox,
-    QFormLayout,
     QHBoxLayout,
     QLineEdit,
     QPushButton,
     QSpinBox,
     QWidget,
 )
-from Orange.widgets import gui
 
-from ..core.errors import InputError
-from ..core.executors import Cluster, cluster_submission_allowed
-from ..core.executors.cluster import SYSTEMS
+from ...core.errors import InputError
+from ...core.executors import Cluster, cluster_submission_allowed
+from ...core.executors.cluster import SYSTEMS
+from .form import Form
 
 PLACES = {"local": "This computer", "scheduler": "Dask scheduler", **SYSTEMS}
 
@@ -46,12 +45,11 @@ class ExecutorBox:
     this computer before that press. It is never saved, and lapses when a field changes.
     """
 
-    def __init__(self, parent: QWidget, widget: Any, callback: Callable[[], object]) -> None:
+    def __init__(self, widget: Any, callback: Callable[[], object]) -> None:
         self._widget, self._callback = widget, callback
         self._confirmed = False
         widget.where = {**DEFAULT_WHERE, **widget.where}
-        self._form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow)
-        gui.widgetBox(parent, "Run on", orientation=self._form)
+        self._form = Form(widget, "Run on")
         self.place = QComboBox()
         for place, label in PLACES.items():
             self.place.addItem(label, place)
@@ -62,7 +60,7 @@ class ExecutorBox:
         row = QHBoxLayout()
         row.addWidget(self.place, 1)
         row.addWidget(self.submit)
-        self._form.addRow(row)
+        self._form.layout.addRow(row)
         self.fields = {name: self._add_field(name) for name in _FIELDS}
         self._show_fields()
 
@@ -77,15 +75,14 @@ class ExecutorBox:
             field = QLineEdit(value, placeholderText=placeholder)
             field.editingFinished.connect(lambda: self._set(name, field.text().strip()))
         field.setToolTip(tip)
-        self._form.addRow(f"{label}:", field)
-        return field
+        return self._form.add(label, field)
 
     def _show_fields(self) -> None:
         place = self._widget.where["place"]
         for name, field in self.fields.items():
             shown = place == "scheduler" if name == "address" else place in SYSTEMS
             field.setVisible(shown)
-            self._form.labelForField(field).setVisible(shown)
+            self._form.layout.labelForField(field).setVisible(shown)
         self.submit.setVisible(place != "local")
 
     def _set(self, name: str, value: Any) -> None:

@@ -4,15 +4,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..core.errors import InputError
-from ..core.progress import part_of
-from ..events.file_types import event_files, format_of
-from ..events.source import EventSource
-from ..events.store import StoreSummary, summarize_store
-from ..events.store.cache import CachedImport
-from ..events.store.importing import import_quietly
-from ..events.table_names import table_choices
-from .base import Job
+from ...core.errors import InputError
+from ...core.progress import part_of
+from ...events.file_types import event_files, format_of
+from ...events.source import EventSource
+from ...events.store import StoreSummary, summarize_store
+from ...events.store.cache import CachedImport
+from ...events.store.importing import import_quietly
+from ...events.table_names import table_choices
+from .job import Job
 
 
 @dataclass
@@ -57,7 +57,7 @@ def run_import(
 
 def _tables_of(listed: FileClass) -> list[str]:
     """The choices that the class's first ROOT or HDF5 file offers. Errors come with the import."""
-    from ..events.reading import list_tables
+    from ...events.reading import list_tables
 
     with suppress(InputError):
         for path in event_files(listed.paths):

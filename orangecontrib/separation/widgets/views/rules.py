@@ -10,6 +10,7 @@ from Orange.data import Table
 
 _HEADER = ("Class", "Covered", "Accuracy", "If")
 _CLASS, _COVERED, _ACCURACY, _IF = range(4)
+_PADDING = 8
 
 
 class _Rules(QAbstractTableModel):
@@ -71,6 +72,7 @@ class RulesView(QTableView):
         self._rules.endResetModel()
         for column in range(_IF):
             self.resizeColumnToContents(column)
+            self.setColumnWidth(column, self.columnWidth(column) + _PADDING)
         self._fit_rows()
 
     def resizeEvent(self, event: Any) -> None:
@@ -82,4 +84,4 @@ class RulesView(QTableView):
         first = max(0, self.rowAt(0))
         in_sight = self.height() // self.fontMetrics().height() + 1
         for row in range(first, min(first + in_sight, self._rules.rowCount())):
-            self.resizeRowToContents(row)
+            self.setRowHeight(row, self.sizeHintForRow(row) + _PADDING)

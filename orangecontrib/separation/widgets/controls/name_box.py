@@ -6,7 +6,7 @@ from AnyQt.QtWidgets import QComboBox
 from Orange.data import Domain
 from Orange.widgets.widget import OWWidget
 
-from ..learners.cuts.signal import default_signal
+from ...learners.cuts.signal import default_signal
 
 
 class NameBox(QComboBox):
@@ -48,6 +48,11 @@ class NameBox(QComboBox):
         """List the target's classes, and return the signal: the user's, or else the likeliest."""
         classes = domain.class_var.values if domain.has_discrete_class else ()
         return self.offer(classes, default_signal(domain.class_var) if classes else None)
+
+    def users_choice(self) -> str | None:
+        """The name in force, unless that is only a default."""
+        saved = getattr(self._widget, self._setting)
+        return saved if saved and saved == self.currentData() else None
 
     def _store(self, index: int) -> None:
         setattr(self._widget, self._setting, self.itemData(index))

@@ -25,8 +25,8 @@ from AnyQt.QtWidgets import (
     QWidget,
 )
 
-from ..events.column_roles import IGNORE, ROLES, TARGET, WEIGHT
-from .source_task import Column
+from ...events.column_roles import IGNORE, ROLES, TARGET, WEIGHT
+from ..tasks.source import Column
 
 _HEADER = ("Column", "Type", "Role", "Left out as")
 _ROLE = _HEADER.index("Role")

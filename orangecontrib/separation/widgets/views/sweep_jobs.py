@@ -7,11 +7,11 @@ from AnyQt.QtCore import QAbstractTableModel, QModelIndex, Qt
 from AnyQt.QtGui import QColor
 from AnyQt.QtWidgets import QTableView
 
-from ..learners.experiments.results import DATA, ERROR, FOLD, LEARNER, SIZE, STATUS
-from ..learners.experiments.scores import AUC, FIT_TIME
-from ..learners.experiments.sweeps import Sweep
-from ..learners.experiments.trials import FAILED, RUNNING
-from .plots.base import ACCENT
+from ...learners.experiments.results import DATA, ERROR, FOLD, LEARNER, SIZE, STATUS
+from ...learners.experiments.scores import AUC, FIT_TIME
+from ...learners.experiments.sweeps import Sweep
+from ...learners.experiments.trials import FAILED, RUNNING
+from ..plots.base import ACCENT
 
 PARAMETERS = "Parameters"
 _COLOURS = {RUNNING: ACCENT, FAILED: QColor(225, 65, 65)}

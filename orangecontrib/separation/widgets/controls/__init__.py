@@ -1,0 +1,1 @@
+"""What the user edits: parts of the widgets' control areas."""

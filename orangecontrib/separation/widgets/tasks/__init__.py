@@ -1,0 +1,1 @@
+"""What the widgets do in the background. Nothing here touches a widget."""
