@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from Orange.classification import LogisticRegressionLearner, TreeLearner
+from Orange.clustering import KMeans
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, table_to_frame
 
 import orangecontrib.separation as sep
@@ -208,3 +209,22 @@ def test_a_cut_on_a_column_needs_no_model(apply):
     tally = sep.apply_to_files(None, "dl2.csv", "out.parquet", threshold=threshold)
     assert list(pd.read_parquet("out.parquet")["verdict"]) == ["g", "h", None]
     assert tally.notes == ["1 of 3 events have no score, and so no verdict."]
+
+
+def test_clusters_are_computed_from_the_files_columns(apply):
+    clustering = KMeans(2, n_init=1, random_state=0).get_model(TRAIN[:, :2])
+    cluster = DiscreteVariable("Cluster", ("C1", "C2"), compute_value=clustering)
+    data = TRAIN.transform(Domain(TRAIN.domain.attributes[2:], TRAIN.domain.class_var, [cluster]))
+    model = sep.CombinedLearner(sep.StumpLearner(), "Cluster")(data)
+    assert apply("in.parquet", "-o", "out.parquet", model=model)[0] == 0
+    scores = pd.read_parquet("out.parquet")["score"]
+    np.testing.assert_allclose(scores, model(NEW, model.Probs)[:, 0])
+
+
+def test_categories_that_training_did_not_see_are_counted(apply):
+    site = DiscreteVariable("site", ("north", "south"))
+    train = Table.from_numpy(Domain([site], TRAIN.domain.class_var), TRAIN.Y[:, None], TRAIN.Y)
+    Path("in.csv").write_text("n,site\n1,north\n2,\n3,North\n4,east\n")
+    status, text = apply("in.csv", "-o", "out.csv", model=sep.StumpLearner()(train))
+    assert status == 0
+    assert "2 of 4 events have a 'site' that training did not see" in text

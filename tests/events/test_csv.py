@@ -107,8 +107,13 @@ def test_a_type_holds_for_the_whole_file(tmp_path):
     assert "row 100,001 holds 'x7'" in note
 
 
-def test_categories_that_differ_in_case_are_pointed_out(tmp_path):
-    (tmp_path / "a.csv").write_text("x,class\n1,gamma\n2,Gamma\n")
+def test_accents_as_macos_writes_them(tmp_path):
+    assert read(tmp_path, "Gro\u0308ße,x\ne\u0301,1\né,2\n")[0]["Größe"] == ["é", "é"]
+
+
+@pytest.mark.parametrize("other", ["Gamma", "gamma.", "\uff47amma"])
+def test_categories_that_are_nearly_spelt_alike_are_pointed_out(tmp_path, other):
+    (tmp_path / "a.csv").write_text(f"x,class\n1,gamma\n2,{other}\n", "utf-8")
     with pytest.warns(SeparationWarning, match="letter case"):
         read_events(tmp_path / "a.csv")
 

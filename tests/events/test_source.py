@@ -333,3 +333,10 @@ def test_real_files(reference):
     cta = EventSource(tables / "cta_dl1_mc.parquet", target="class")
     assert names(group_variables(cta.domain)) == ["obs_id", "event_id"]
     assert len(cta.domain.attributes) == 39 and len(cta.notes) == 1
+
+
+def test_integers_that_a_float_would_round_are_no_features_by_default(tmp_path):
+    (tmp_path / "a.csv").write_text("x,hash\n" + "".join(f"{n},{2**60 + n}\n" for n in range(20)))
+    source = EventSource(tmp_path / "a.csv")
+    assert [variable.name for variable in source.domain.attributes] == ["x"]
+    assert "'hash' (identifiers)" in source.notes[0]

@@ -33,6 +33,10 @@ FIFTHS = Discretization("z", [0.2, 0.4, 0.6, 0.8])
 BAYES, LOGISTIC = NaiveBayesLearner(), LogisticRegressionLearner()
 
 
+def at_one_angle():
+    return Table.from_numpy(TRAIN.domain, TRAIN.X, TRAIN.Y, np.full((len(TRAIN), 1), 20.0))
+
+
 def skewed(n, seed, separation=0.0):
     """The share of class b falls from 90 % to 10 % over the fifths of the meta z."""
     rng = np.random.default_rng(seed)
@@ -182,6 +186,25 @@ def test_k_means_clusters_apply_to_new_data_and_others_are_refused():
         CombinedLearner(BAYES, "Cluster")(fixed)
 
 
+def test_a_cut_around_it_still_counts_the_events_out_of_range():
+    low = TRAIN[TRAIN.get_column("zenith") < 40]
+    model = sep.RecallLearner(CombinedLearner(BAYES, BINS), "gamma", folds=2)(low)
+    with pytest.warns(SeparationWarning, match="outside the range") as caught:
+        model(NEW)
+    assert len(caught) == 1
+
+
+def test_one_class_and_infinite_values_are_refused():
+    learner, infinite = CombinedLearner(BAYES, BINS), NEW.copy()
+    with infinite.unlocked():
+        infinite.X[0, 0] = np.inf
+    with pytest.raises(InputError, match="only one class"):
+        learner(TRAIN[TRAIN.Y == 0])
+    for takes_data in (learner, learner(TRAIN)):
+        with pytest.raises(InputError, match="infinite values in 'size'"):
+            takes_data(infinite)
+
+
 def test_regression_fits_a_line_per_bin():
     x = np.linspace(-1, 1, 200)
     domain = Domain([ContinuousVariable("x")], ContinuousVariable("y"))
@@ -263,7 +286,7 @@ def test_cancelling_stops_the_fit():
         (lambda: CombinedLearner(BAYES, "site")(TRAIN), "lacks 'site'"),
         (lambda: CombinedLearner(BAYES, "zenith")(TRAIN), "is numeric"),
         (lambda: CombinedLearner(BAYES, "class")(TRAIN), "target can't choose"),
-        (lambda: CombinedLearner(BAYES, BINS)(TRAIN[[0] * 50]), "'zenith' is constant"),
+        (lambda: CombinedLearner(BAYES, BINS)(at_one_angle()), "'zenith' is constant"),
         (lambda: CombinedLearner(LinearRegressionLearner(), BINS)(TRAIN), "can't use this data"),
         (lambda: CombinedLearner(NaiveBayesLearner, BINS), "Give an Orange learner"),
     ],

@@ -184,3 +184,10 @@ def test_there_is_no_resampling_shock_unless_the_cure_is_off():
     assert fall <= 0.003
     assert final > auc(Ada2BoostLearner(C45Learner(), 25)(events[:10_000]), test)
     assert curve(fresh_estimates=False, weighted_draws=False)[1] > 0.03
+
+
+def test_a_learner_for_tables_says_what_to_do_with_a_source(tmp_path):
+    with pytest.raises(InputError, match="ResamplingBoostLearner"):
+        C45Learner()(EventSource(tmp_path / "events.parquet"))
+    with pytest.raises(InputError, match="Orange table, not a ndarray"):
+        C45Learner()(np.ones((3, 2)))

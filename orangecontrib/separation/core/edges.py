@@ -3,11 +3,10 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
-from numbers import Integral
 
 import numpy as np
 
-from .errors import InputError
+from .errors import InputError, check_count
 
 MAX_BINS = 10_000
 # Up to this many, comparing with each edge is faster than a binary search.
@@ -17,10 +16,7 @@ RADIANS_PER_UNIT = {"degrees": np.pi / 180, "radians": 1.0}
 
 def check_bin_count(n_bins: object) -> None:
     """Refuse a number of bins that makes no sense."""
-    if not isinstance(n_bins, Integral) or not 1 <= int(n_bins) <= MAX_BINS:
-        raise InputError(
-            f"The number of bins must be a whole number from 1 to {MAX_BINS:,}, not {n_bins!r}."
-        )
+    check_count("The number of bins", n_bins, 1, MAX_BINS)
 
 
 def ordered_edges(edges: Iterable[object]) -> tuple[float, ...]:

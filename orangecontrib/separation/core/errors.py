@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable
+from numbers import Integral
 
 
 class InputError(ValueError):
@@ -20,6 +21,14 @@ def warn(notes: Iterable[str]) -> None:
     """Tell a script what a widget shows as its messages."""
     for note in notes:
         warnings.warn(note, SeparationWarning, stacklevel=3)
+
+
+def check_count(what: str, value: object, least: int = 1, most: int | None = None) -> None:
+    """Refuse what is not a whole number within the bounds."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{what} must be a whole number of at least {least}, not {value!r}.")
+    if most is not None and int(value) > most:
+        raise InputError(f"{what} can be at most {most:,}, not {value!r}.")
 
 
 def quoted(names: Iterable[str], most: int = 5) -> str:

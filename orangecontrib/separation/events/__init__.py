@@ -3,6 +3,7 @@
 EXPORTS = {
     "DeclaredMissing": "events.missing",
     "EventSource": "events.source",
+    "delete_event_set": "events.event_sets",
     "import_events": "events.store",
     "mark_groups": "events.groups",
     "read_events": "events.reading",

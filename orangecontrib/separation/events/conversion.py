@@ -3,6 +3,7 @@
 from collections import Counter
 from contextlib import suppress
 from typing import Any, TypeAlias
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -123,16 +124,21 @@ def _marked_variable(field: pa.Field, column: Column, marks: dict[str, str]) -> 
     return variable
 
 
+def _spelling(value: str) -> str:
+    return normalize("NFKC", value).casefold().strip(" .")
+
+
 def spelling_notes(domain: Domain) -> list[str]:
-    """Points out categories that differ only in letter case. They may well be meant to."""
+    """Points out categories that are nearly spelt alike. They may well be meant to."""
     notes = []
     for variable in (*domain.variables, *domain.metas):
         values = variable.values if variable.is_discrete else ()
-        uses = Counter(value.casefold() for value in values)
-        if alike := [value for value in values if uses[value.casefold()] > 1]:
+        uses = Counter(map(_spelling, values))
+        if alike := [value for value in values if uses[_spelling(value)] > 1]:
             notes.append(
-                f"The values {quoted(alike)} of '{variable.name}' differ only in letter case. "
-                "If they mean the same, spell them alike or merge them with Edit Domain."
+                f"The values {quoted(alike)} of '{variable.name}' differ only in letter case, "
+                "letter form or a full stop. If they mean the same, spell them alike or merge "
+                "them with Edit Domain."
             )
     return notes
 
@@ -144,6 +150,19 @@ def infinite_columns(columns: Columns) -> list[str]:
         for name, column in zip(columns.schema.names, columns.columns, strict=True)
         if pa.types.is_floating(column.type) and pc.any(pc.is_inf(column)).as_py()
     ]
+
+
+def unknown_categories(columns: Columns, data: Table) -> dict[str, int]:
+    """For ``to_table``'s result, how many values of each column were none of its categories."""
+    variables = [variable for variable in data.domain if variable.is_discrete]
+    names = match_columns([variable.name for variable in variables], columns.schema.names)
+    counts = {}
+    for variable in variables:
+        column = _plain(columns.column(names[variable.name]))
+        lost = column.filter(np.isnan(data.get_column(variable)))
+        absent = pc.is_in(lost.cast(pa.string()), pa.array([None, "", "nan"]))
+        counts[variable.name] = len(lost) - (pc.sum(absent).as_py() or 0)
+    return counts
 
 
 def to_arrow(data: Table) -> pa.Table:

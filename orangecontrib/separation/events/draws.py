@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..core.errors import InputError
+from ..core.errors import check_count
 from .hashing import mix
 from .index import Members
 
@@ -14,8 +14,7 @@ _PRIORITY, _HALF, _FOLD = range(3)
 
 
 def _salt(seed: int, purpose: int) -> int:
-    if not isinstance(seed, int | np.integer) or seed < 0:
-        raise InputError(f"The seed must be a whole number from 0 up, not {seed!r}.")
+    check_count("The seed", seed, 0)
     return int(np.random.SeedSequence([seed, purpose]).generate_state(1, np.uint64)[0])
 
 

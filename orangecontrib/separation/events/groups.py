@@ -1,10 +1,11 @@
 """The mark that makes metas a table's group: the rows of one stereo event.
 
 The mark is the variable's attribute ``group``, so it travels through the stock widgets and
-Orange's own files, and Edit Domain can set it.
+Orange's own files, and Edit Domain can set it. A table without a mark is grouped by the ids that
+CTA's software gives to a stereo event, if it has them.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 import numpy as np
 import pandas as pd
@@ -13,11 +14,18 @@ from Orange.data import Domain, Table, Variable
 from ..core.errors import InputError, quoted
 
 GROUP = "group"
+_STEREO_EVENTS = (("obs_id", "event_id"), ("run_id", "array_event_id"))
+
+
+def stereo_ids(columns: Container[str]) -> tuple[str, ...]:
+    """The columns that by their names identify a stereo event; none if one of them is lacking."""
+    return next((ids for ids in _STEREO_EVENTS if all(name in columns for name in ids)), ())
 
 
 def group_variables(domain: Domain) -> list[Variable]:
-    """The metas that are marked as the group."""
-    return [meta for meta in domain.metas if str(meta.attributes.get(GROUP)).lower() == "true"]
+    """The metas that are marked as the group, or else the ids of a stereo event."""
+    marked = [meta for meta in domain.metas if str(meta.attributes.get(GROUP)).lower() == "true"]
+    return marked or [domain[name] for name in stereo_ids(domain)]
 
 
 def mark_groups(data: Table, columns: str | Iterable[str]) -> Table:
@@ -37,7 +45,7 @@ def mark_groups(data: Table, columns: str | Iterable[str]) -> Table:
 
 
 def group_numbers(data: Table) -> np.ndarray | None:
-    """A number per row that is equal within a group, or None if no group is marked.
+    """A number per row that is equal within a group, or None if the table has no groups.
 
     A row whose group is unknown is a group by itself.
     """

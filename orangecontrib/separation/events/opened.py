@@ -15,7 +15,7 @@ from ..core.giveaway import ARTEFACTS, describe_giveaways, giveaways
 from ..core.labelled import Labelled
 from ..core.progress import Progress, part_of
 from .backends.base import ROW, Backend
-from .conversion import MOST_CATEGORIES, infinite_columns, spelling_notes, to_table
+from .conversion import MOST_CATEGORIES, infinite_columns, spelling_notes, to_table, variable_for
 from .draws import sample_keys
 from .event_sets import saved_units
 from .filters import filter_columns
@@ -31,6 +31,12 @@ from .survey import Survey
 
 _PROBED_EVENTS = 2000
 _LARGE_DRAW = 1 << 24  # bytes, above which Arrow's spare memory is worth returning
+
+
+def _large_integers(rows: pa.Table, names: Iterable[str]) -> list[str]:
+    """The columns with integers that a float would round."""
+    whole = (name for name in names if pa.types.is_integer(rows[name].type))
+    return [name for name in whole if variable_for(name, rows[name].type, rows[name]).is_string]
 
 
 class OpenedSource:
@@ -145,6 +151,9 @@ class OpenedSource:
         rows = self.rows.fetch(keys, self.roles.columns)
         infinite = quoted(infinite_columns(rows))
         notes = [f"The infinite values in {infinite} are read as missing."] if infinite else []
+        if self._settings.features is None and (ids := _large_integers(rows, self.roles.features)):
+            self._leave_out(ids, "identifiers")
+            self._make_domain(survey)
         if not self.roles.target:
             return notes
         data = self.table_of(keys, rows)

@@ -8,7 +8,7 @@ import pyarrow as pa
 from ..core.errors import InputError, quoted
 from ..core.giveaway import is_simulation_truth
 from .backends.base import ROW, Backend
-from .groups import GROUP
+from .groups import GROUP, stereo_ids
 from .source_settings import SourceSettings
 
 _IDENTIFIER = re.compile(
@@ -17,7 +17,6 @@ _IDENTIFIER = re.compile(
 )
 _WEIGHT = re.compile(r"^(event_?|evt_?|sample_?|kaggle|gen|total_?)?weights?$", re.IGNORECASE)
 _LABELS = ("class", "label", "target")
-_STEREO_EVENTS = (("obs_id", "event_id"), ("run_id", "array_event_id"))
 
 
 @dataclass(frozen=True)
@@ -71,8 +70,7 @@ def assign_roles(backend: Backend, settings: SourceSettings, key: tuple[str, ...
     weight, groups, features = settings.weight, settings.groups, settings.features
     if groups is None:
         marked = tuple(f.name for f in backend.schema if GROUP.encode() in (f.metadata or {}))
-        known = (ids for ids in _STEREO_EVENTS if {*ids} <= {*backend.schema.names})
-        groups = marked or next(known, ())
+        groups = marked or stereo_ids(backend.schema.names)
         groups = () if {*groups} & {*(features or ())} else groups
     backend.require([n for n in (target, weight, *groups, *settings.metas, *(features or ())) if n])
     taken = dict.fromkeys(settings.metas, "a meta") | dict.fromkeys(groups, "a group column")

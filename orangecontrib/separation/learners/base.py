@@ -7,7 +7,7 @@ import numpy as np
 from Orange.base import Learner, Model
 from Orange.data import Domain, Table, Variable
 
-from ..core.errors import warn
+from ..core.errors import InputError, warn
 from ..core.progress import Progress, silent
 from ..core.stored import Stored
 from .columns import require_columns, same_coding
@@ -61,8 +61,19 @@ class SeparationLearner(Learner):
         """Fit on preprocessed rows whose target is known."""
         raise NotImplementedError
 
-    def __call__(self, data: Table, progress_callback: Progress | None = None) -> Any:
-        model = self.fit_with(self.fit_table, data, progress_callback or silent)
+    def fit_source(self, source: Any, progress: Progress) -> SeparationModel:
+        """Fit on an event source, if the learner ``accepts_sources``."""
+        raise InputError(
+            f"{self.name} learns from a table. Give it the source's sample, or use "
+            "ResamplingBoostLearner, which draws from the source."
+        )
+
+    def __call__(self, data: Any, progress_callback: Progress | None = None) -> Any:
+        progress = progress_callback or silent
+        if hasattr(data, "draw"):
+            model = self.fit_source(data, progress)
+        else:
+            model = self.fit_with(self.fit_table, data, progress)
         warn(model.notes)
         return model
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from Orange.clustering.clustering import ClusteringModel
 from Orange.data import Domain, Variable
 
 from ..core.errors import InputError, quoted
@@ -15,6 +16,8 @@ def _variables_in(thing: object, depth: int) -> Iterator[Variable]:
         yield thing
     elif isinstance(thing, Domain):
         yield from thing.attributes
+    elif isinstance(thing, ClusteringModel):
+        yield from thing.domain.attributes
     elif isinstance(thing, list | tuple):
         for item in thing:
             yield from _variables_in(item, depth - 1)
@@ -48,6 +51,11 @@ def missing_variables(needed: Iterable[Variable], domain: Domain) -> list[Variab
         else:
             waiting.extend(_variables_in(variable.compute_value, _DEPTH))
     return list(missing.values())
+
+
+def raw_variables(variables: Iterable[Variable]) -> list[Variable]:
+    """The columns from which these variables are computed."""
+    return missing_variables(variables, Domain([]))
 
 
 def missing_columns(needed: Iterable[Variable], domain: Domain) -> list[str]:

@@ -14,11 +14,14 @@ from Orange.data import Domain, Table
 from Orange.modelling import Fitter
 from Orange.preprocess import AdaptiveNormalize, Normalize, PreprocessorList
 from Orange.tree import TreeModel
+from scipy.sparse import issparse
 
+from ..core.labelled import check_no_infinity
 from ..core.progress import Progress, silent
 from .base import SeparationLearner, SeparationModel
-from .columns import require_columns, same_coding
+from .columns import raw_variables, require_columns, same_coding
 from .tables import weights_of, with_known_target
+from .wrapping import quiet_call
 
 # Kept beside the stock models, not in them: ids mean nothing to the process that loads a model.
 _stock_ids: WeakKeyDictionary[Model, np.ndarray] = WeakKeyDictionary()
@@ -152,6 +155,15 @@ def without_rows(model: Model) -> Model:
     return copy
 
 
+def refuse_infinity(model: Model, data: Table) -> None:
+    """Orange's models would crash on an infinite value, or score it without a word."""
+    if isinstance(model, SeparationModel) or issparse(data.X) or not np.isinf(data.X).any():
+        return
+    needed = raw_variables(model.domain.attributes)
+    used = [i for i, feature in enumerate(data.domain.attributes) if feature in needed]
+    check_no_infinity(data.X[:, used], [data.domain[i].name for i in used])
+
+
 def probabilities_of(model: Model, data: Table) -> np.ndarray:
     """One column per value of ``model.domain.class_var``, whatever target the data has.
 
@@ -166,7 +178,7 @@ def probabilities_of(model: Model, data: Table) -> np.ndarray:
         data = data.transform(ours)
     elif domain.class_vars and not same_coding(domain.class_vars, ours.class_vars):
         data = data.transform(Domain(domain.attributes, None, domain.metas + domain.class_vars))
-    return np.asarray(getattr(model, "call_quietly", model)(data, Model.Probs), float)
+    return np.asarray(quiet_call(model, data, Model.Probs), float)
 
 
 def trained_ids(model: Model) -> np.ndarray | None:

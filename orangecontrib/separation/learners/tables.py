@@ -34,6 +34,8 @@ def weights_of(data: Table) -> np.ndarray | None:
 
 def with_known_target(data: Table, *, regression: bool = False) -> tuple[Table, list[str]]:
     """The rows whose target is known, and a note that counts the others."""
+    if not isinstance(data, Table):
+        raise InputError(f"Give an Orange table, not a {type(data).__name__}.")
     if problem := target_problem(data.domain, regression=regression):
         raise InputError(problem)
     if not len(data):

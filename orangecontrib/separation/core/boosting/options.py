@@ -1,9 +1,9 @@
 """The options of Ada²Boost with a base learner, and what they are when left automatic."""
 
 from dataclasses import dataclass, fields, replace
-from numbers import Integral, Real
+from numbers import Real
 
-from ..errors import InputError
+from ..errors import InputError, check_count
 from ..trees.options import TreeOptions
 
 #: For each effort, the most members, and how many may pass without improvement.
@@ -12,14 +12,6 @@ MOST_FINE_MEMBERS = {"fast": 12, "balanced": 30, "thorough": 200}
 SMOOTHING = 1.0
 TRAINING_SHARE = 0.7
 _RATE_ON_SUBSETS, _RATE_ON_FRESH_EVENTS = 0.5, 0.3
-
-
-def check_count(name: str, value: object, least: int = 1, most: int | None = None) -> None:
-    """Refuse what is neither None nor a whole number within the bounds."""
-    if value is not None and not (isinstance(value, Integral) and int(value) >= least):
-        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
-    if isinstance(value, Integral) and most is not None and int(value) > most:
-        raise InputError(f"{name} can be at most {most:,}, not {value!r}.")
 
 
 def _check_share(name: str, value: object) -> None:

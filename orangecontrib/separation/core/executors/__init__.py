@@ -5,7 +5,7 @@ Dask and loky are imported only when they are used.
 
 from .calls import WorkerLost, job_progress
 from .cluster import Cluster, allow_cluster_submission, cluster_submission_allowed
-from .dispatch import Workers, run_jobs, workers
+from .dispatch import Workers, workers
 
 __all__ = [
     "Cluster",
@@ -14,6 +14,5 @@ __all__ = [
     "allow_cluster_submission",
     "cluster_submission_allowed",
     "job_progress",
-    "run_jobs",
     "workers",
 ]

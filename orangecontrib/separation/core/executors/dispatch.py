@@ -154,11 +154,3 @@ def workers(executor: Any, shared: Any, *, threads_here: int = 0) -> Iterator[Wo
             session.close()
     finally:
         parcel.close()
-
-
-def run_jobs(
-    job: Job, shared: Any, items: Iterable[Any], executor: Any = None, progress: Progress = silent
-) -> Iterator[tuple[int, Any]]:
-    """One round of ``Workers.run`` in a session of its own."""
-    with workers(executor, shared) as session:
-        yield from session.run(job, items, progress)

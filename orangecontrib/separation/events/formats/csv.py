@@ -1,5 +1,6 @@
 """CSV files. A column's type holds for the whole file, not only for its first rows."""
 
+import io
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -31,17 +32,10 @@ class _CsvFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         with self._explained():
-            with pa.input_stream(path) as stream:
-                head = stream.read(_BLOCK_BYTES)
-            if len(head) == _BLOCK_BYTES:
-                head = head[: max(head.rfind(b"\n"), head.rfind(b"\r")) + 1]
-            text = head.decode("utf-8-sig")
-            if "\0" in text:
-                raise UnicodeError
-            self.layout = find_layout(text)
-            lines = head.splitlines(keepends=True)
-            self.start = sum(map(len, lines[: self.layout.skipped_lines]))
-            self.has_events = len(head) > self.start or len(head) > _BLOCK_BYTES // 2
+            with io.TextIOWrapper(pa.input_stream(path), "utf-8-sig", newline="") as text:
+                head = text.readlines(_BLOCK_BYTES // 2)
+            self.layout = find_layout("".join(head))
+        self.has_events = len(head) > self.layout.skipped_lines
         self.notes = list(self.layout.notes)
         self.readings: dict[str, Reading] = {}
 
@@ -165,11 +159,13 @@ class _CsvFile:
 
         try:
             with pa.input_stream(self.path) as stream:
-                stream.read(self.start)
                 for block in csv.open_csv(
                     stream,
                     csv.ReadOptions(
-                        use_threads=False, block_size=_BLOCK_BYTES, column_names=layout.names
+                        use_threads=False,
+                        block_size=_BLOCK_BYTES,
+                        skip_rows=layout.skipped_lines,
+                        column_names=layout.names,
                     ),
                     csv.ParseOptions(
                         delimiter=layout.separator,

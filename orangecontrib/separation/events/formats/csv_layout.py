@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from dataclasses import dataclass
+from unicodedata import normalize
 
 from ...core.errors import InputError
 from ..names import unique_names
@@ -35,6 +36,8 @@ class Layout:
 
 def find_layout(head: str) -> Layout:
     """The layout of a file that starts with the lines in ``head``."""
+    if "\0" in head:
+        raise InputError("It holds zero bytes, which no text has. Save it as CSV UTF-8.")
     separator, rows = max(
         ((separator, _rows(head, separator)) for separator in _SEPARATORS),
         key=lambda trial: _regularity(*trial),
@@ -46,7 +49,7 @@ def find_layout(head: str) -> Layout:
     rows = {line: row for line, row in rows.items() if row[0][:1] != "#" or len(row) > 1}
     width = _usual_width(rows)
     at = _header_line(rows, width)
-    header = [cell.strip() for cell in rows[at]]
+    header = [normalize("NFC", cell.strip()) for cell in rows[at]]
     if _are_values(header):
         if any(line < at and row[0][:1] != "#" for line, row in rows.items()):
             raise InputError(

@@ -114,7 +114,7 @@ class Reading:
         return low
 
 
-TEXT = Reading("text", trimmed)
+TEXT = Reading("text", lambda text: pc.utf8_normalize(trimmed(text), "NFC"))
 
 
 def readings(mark: str) -> list[Reading]:

@@ -17,6 +17,7 @@ from ...core.splits import fold_numbers
 from ...events.groups import group_numbers
 from ..columns import require_columns
 from ..stock import fit_any, probabilities_of, resolved
+from ..wrapping import quiet_call
 
 MIN_BIN_SIZE = 30
 MIN_CLASS_SIZE = 5
@@ -33,7 +34,7 @@ def predictions_of(model: Model, data: Table, shift: Shift | None = None) -> np.
         probabilities = probabilities_of(model, data)
         return probabilities if shift is None else shifted(probabilities, shift)
     require_columns(model.domain.attributes, data.domain)
-    return getattr(model, "call_quietly", model)(data) if len(data) else np.empty(0)
+    return quiet_call(model, data) if len(data) else np.empty(0)
 
 
 def has_cut(model: Model) -> bool:
@@ -43,7 +44,8 @@ def has_cut(model: Model) -> bool:
 
 def verdicts_of(model: Model, data: Table) -> np.ndarray:
     """The model's own verdicts, as indices into its own classes."""
-    return model(data.transform(Domain(data.domain.attributes, None, data.domain.metas)))
+    unlabelled = data.transform(Domain(data.domain.attributes, None, data.domain.metas))
+    return quiet_call(model, unlabelled)
 
 
 def predicted(model: Model, data: Table, shift: Shift | None = None) -> Predicted:

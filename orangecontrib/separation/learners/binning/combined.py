@@ -8,19 +8,18 @@ from Orange.base import Learner
 from Orange.data import Domain, Table
 
 from ...core.edges import check_bin_count
-from ...core.errors import quoted, warn
+from ...core.errors import check_count, quoted
 from ...core.executors import job_progress
-from ...core.progress import Progress, part_of, silent
+from ...core.progress import Progress, part_of
 from ...core.threads import thread_count, thread_limit
 from ..stock import fit_any, trained_ids
-from ..tables import weights_of
+from .base import WrappingLearner
 from .bin_models import MIN_BIN_SIZE, SAMPLE_SIZE, BinFitter, FittedBin, class_totals, sample_of
 from .combined_model import CombinedModel
 from .discretization import Discretization, binned_variable
 from .jobs import fitting_jobs
 from .routing import By, Routing
 from .source_bins import bin_sources, source_routing
-from .wrapping import WrappingLearner, check_count
 
 _ALL = -1
 
@@ -72,13 +71,6 @@ class CombinedLearner(WrappingLearner):
         self.by, self.n_bins = by, n_bins
         self.min_bin_size, self.equalize_shares = min_bin_size, equalize_shares
 
-    def __call__(self, data: Any, progress_callback: Progress | None = None) -> Any:
-        if isinstance(data, Table):
-            return super().__call__(data, progress_callback)
-        model = self.fit_source(data, progress_callback or silent)
-        warn(model.notes)
-        return model
-
     def bin_fitter(self, from_features: bool, weights: np.ndarray) -> BinFitter:
         """What fits the bins of events whose classes have these total weights."""
         wanted = not from_features if self.equalize_shares is None else self.equalize_shares
@@ -102,9 +94,8 @@ class CombinedLearner(WrappingLearner):
         )
 
     def fit_table(self, data: Table, progress: Progress) -> CombinedModel:
-        self.check_domain(data.domain)
+        self.check_table(data)
         routing = Routing(self._bins(data.domain, lambda: data), data)
-        weights_of(data)  # Refuses bad weights before any bin is fitted.
         _, weights = class_totals(data)
         bins = routing.bins_of(data)
         rows, columns = len(routing.labels) + 1, len(weights)

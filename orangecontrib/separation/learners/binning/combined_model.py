@@ -14,24 +14,16 @@ from Orange.data import (
     Variable,
 )
 
-from ...core.errors import warn
-from ...core.progress import silent
 from ...core.threads import parallel_map
-from ..base import SeparationModel
-from ..columns import require_columns
+from ..stock import refuse_infinity
+from ..wrapping import WrappingModel, variables_needed
 from .bin_models import FittedBin, has_cut, predictions_of, verdicts_of
 from .routing import Routing
 
 OWN, OVERALL = "own", "overall"
 
 
-def variables_of(model: Model) -> Sequence[Variable]:
-    """The variables that any model needs."""
-    own = isinstance(model, SeparationModel)
-    return model.required_variables() if own else model.domain.attributes
-
-
-class CombinedModel(SeparationModel):
+class CombinedModel(WrappingModel):
     """Sends each event to the model of its bin, or to ``overall`` if the bin has none.
 
     ``members``, ``shifts`` and ``reasons`` have an entry for each of ``routing.labels``.
@@ -55,12 +47,7 @@ class CombinedModel(SeparationModel):
         self.reasons = [fitted.reason for fitted in bins]
 
     def required_variables(self) -> Sequence[Variable]:
-        return [*self.routing.variables, *variables_of(self.overall)]
-
-    def data_to_model_domain(self, data: Table, progress_callback: Any = silent) -> Table:
-        """Each member converts its own rows, and may need columns that no other does."""
-        require_columns(self.required_variables(), data.domain)
-        return data
+        return [*self.routing.variables, *variables_needed(self.overall)]
 
     def notes_on(self, data: Table) -> list[str]:
         """Sentences that count the events of a kind that training did not see."""
@@ -72,20 +59,8 @@ class CombinedModel(SeparationModel):
             )
         return notes
 
-    def call_quietly(self, data: Any, ret: int = Model.Value) -> Any:
-        """Predict without a warning, as a part of a larger model."""
-        return super().__call__(data, ret)
-
-    def __call__(self, data: Any, ret: int = Model.Value) -> Any:
-        result = self.call_quietly(data, ret)
-        if isinstance(data, Table):
-            warn(self.notes_on(data))
-        return result
-
-    def predict(self, X: np.ndarray) -> Any:
-        return self.predict_storage(Table.from_numpy(Domain(self.domain.attributes), X))
-
     def predict_storage(self, data: Table) -> Any:
+        refuse_infinity(self.overall, data)
         target = self.domain.class_var
         has_own = np.array([*(member is not None for member in self.members), False])
         bins = self.routing.bins_of(data)

@@ -6,7 +6,6 @@ from itertools import product
 from typing import TypeAlias
 
 import numpy as np
-from Orange.clustering.clustering import ClusteringModel
 from Orange.data import DiscreteVariable, Domain, Table, Variable
 
 from ...core.edges import MAX_BINS, bin_numbers, check_varies, value_range
@@ -48,19 +47,6 @@ def _categorical_variable(domain: Domain, by: object) -> DiscreteVariable:
     return variable
 
 
-def _origins(variables: list[Variable]) -> list[Variable]:
-    """The variables, with a clustering replaced by the columns that it is computed from."""
-    return [
-        origin
-        for variable in variables
-        for origin in (
-            variable.compute_value.domain.attributes
-            if isinstance(variable.compute_value, ClusteringModel)
-            else [variable]
-        )
-    ]
-
-
 class Routing(Stored):
     """Sends events to the bins of a discretization, or to the values of a categorical column.
 
@@ -93,9 +79,7 @@ class Routing(Stored):
         self.labels = [", ".join(labels) for labels in product(*values)]
         self.name = ", ".join(names)
         #: Whether the features alone decide the bin, so that its class shares are physics.
-        self.from_features = not missing_columns(
-            _origins(self.variables), Domain(domain.attributes)
-        )
+        self.from_features = not missing_columns(self.variables, Domain(domain.attributes))
         self.ranges: dict[Variable, tuple[float, float]] = {}
         if len(data):
             self._measure_ranges(data)
@@ -118,8 +102,7 @@ class Routing(Stored):
 
     def bins_of(self, data: Table) -> np.ndarray:
         """Each row's index into ``labels``; -1 if its value is missing or was never seen."""
-        absent = [variable for variable in self.variables if variable not in data.domain]
-        require_columns(_origins(absent), data.domain, "the binning")
+        require_columns(self.variables, data.domain, "the binning")
         if not len(data):
             return np.empty(0, np.intp)
         columns = [np.asarray(data.get_column(variable), float) for variable in self.variables]

@@ -10,14 +10,13 @@ from Orange.data import Domain, Table, Variable
 
 from ...core.edges import MAX_BINS, edge_texts
 from ...core.errors import InputError
-from ...core.progress import Progress, silent
+from ...core.progress import Progress
 from ...core.search import Subset
 from ...core.search_scores import Score
 from ..base import SeparationModel
-from ..columns import require_columns
+from ..wrapping import WrappingModel, model_notes, variables_needed
 from .bin_models import MIN_BIN_SIZE, BinFitter, class_totals, has_cut, predictions_of, verdicts_of
 from .combined import CombinedLearner
-from .combined_model import variables_of
 from .discretization import Discretization
 from .jobs import Run
 from .routing import Routing
@@ -27,7 +26,7 @@ MAX_EXACT_EDGES = 500
 _MOST_BYTES = 8e9
 
 
-class ReducedModel(SeparationModel):
+class ReducedModel(WrappingModel):
     """A model of the ``selected`` features. New data needs no others."""
 
     def __init__(self, domain: Domain, model: Model) -> None:
@@ -36,11 +35,10 @@ class ReducedModel(SeparationModel):
         self.notes = getattr(model, "notes", ())
 
     def required_variables(self) -> Sequence[Variable]:
-        return variables_of(self.model)
+        return variables_needed(self.model)
 
-    def data_to_model_domain(self, data: Table, progress_callback: Any = silent) -> Table:
-        require_columns(self.required_variables(), data.domain)
-        return data
+    def notes_on(self, data: Table) -> list[str]:
+        return model_notes(self.model, data)
 
     def predict_storage(self, data: Table) -> Any:
         result = predictions_of(self.model, data)

@@ -10,20 +10,20 @@ from Orange.base import Learner
 from Orange.data import Table
 
 from ...core import search_strategies as strategies
-from ...core.errors import InputError, quoted, warn
+from ...core.errors import InputError, check_count, quoted, warn
 from ...core.progress import Progress, part_of, silent
 from ...core.search import Search, Stopped, Strategy, Subset, Trial, search
 from ...core.search_scores import Score, chosen_score
 from ...core.splits import fold_numbers, held_out
 from ...events.groups import group_numbers
 from ..base import SeparationModel
-from ..tables import training_events, weights_of, with_known_target
+from ..tables import with_known_target
+from .base import WrappingLearner
 from .bin_models import predicted
 from .discretization import Discretization
 from .jobs import fitting_jobs
 from .search_spaces import EdgeSpace, FeatureSpace
 from .selection_result import Selection, trace_table
-from .wrapping import WrappingLearner, check_count
 
 METHODS = ("exact", "forward", "backward", "evolutionary")
 
@@ -83,10 +83,7 @@ class SelectionLearner(WrappingLearner):
 
     def _prepare(self, data: Table) -> tuple[Space, Score]:
         domain, seed = data.domain, self.random_state
-        self.check_domain(domain)
-        if domain.has_discrete_class or not domain.attributes:
-            training_events(data)
-        weights_of(data)
+        self.check_table(data)
         score = chosen_score(self.score, regression=not domain.has_discrete_class)
         space = (
             FeatureSpace(self.base_learner, domain, seed)

@@ -11,7 +11,7 @@ from Orange.data import Domain, Table, Variable
 
 from ...core.boosting.ensemble import Ada2Ensemble
 from ...core.boosting.loop import Round
-from ...core.boosting.options import check_count
+from ...core.errors import check_count
 from ...core.progress import silent
 from ..base import SeparationModel
 from ..columns import require_columns, same_coding

@@ -9,8 +9,8 @@ from Orange.data import Domain, Table
 
 from ...core.boosting.ensemble import VALIDATION_SIZE, fit_ada2_on_draws
 from ...core.boosting.loop import Report
-from ...core.boosting.options import Ada2Options, check_count
-from ...core.errors import InputError, warn
+from ...core.boosting.options import Ada2Options
+from ...core.errors import InputError, check_count
 from ...core.labelled import Labelled
 from ...core.progress import Progress, silent
 from ..tables import labelled_of, target_problem, training_events
@@ -96,20 +96,15 @@ class ResamplingBoostLearner(Ada2BoostLearner):
         self.name = "Bayesian Boosting (SQL)"
 
     def checked_options(self) -> Ada2Options:
-        check_count("working_set_size", self.working_set_size, 10, MOST_WORKING_SET_SIZE)
-        check_count("new_sample_interval", self.new_sample_interval)
+        if self.working_set_size is not None:
+            check_count("working_set_size", self.working_set_size, 10, MOST_WORKING_SET_SIZE)
+        if self.new_sample_interval is not None:
+            check_count("new_sample_interval", self.new_sample_interval)
         return super().checked_options()
 
     def _needing_base(self, options: Ada2Options) -> list[str]:
         off = [name for name in ("fresh_estimates", "weighted_draws") if not getattr(self, name)]
         return [*options.needing_base(), *off]
-
-    def __call__(self, data: Any, progress_callback: Progress | None = None) -> Ada2BoostModel:
-        if isinstance(data, Table):
-            return super().__call__(data, progress_callback)
-        model = self.fit_source(data, progress_callback or silent)
-        warn(model.notes)
-        return model
 
     def fit_table(
         self, data: Table, progress: Progress, watch: Report | None = None

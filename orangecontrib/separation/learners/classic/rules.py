@@ -1,6 +1,5 @@
 """1R and PRISM as Orange learners, and their rules as text."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ from Orange.data import ContinuousVariable, Domain, StringVariable, Table, Varia
 from Orange.data.util import get_unique_names
 
 from ...core.classic.rules import FeatureBins, RuleList
-from ...core.errors import InputError
+from ...core.errors import InputError, check_count
 from ...core.progress import Progress
 from ...core.stored import Stored
 from ..base import SeparationLearner
@@ -123,9 +122,8 @@ class PrismLearner(Stored, SeparationLearner):
 
     def __init__(self, bins: int = 8, max_rules: int = 100, preprocessors: Any = None) -> None:
         super().__init__(preprocessors)
-        for name, value, least in ("bins", bins, 2), ("max_rules", max_rules, 1):
-            if not isinstance(value, Integral) or value < least:
-                raise InputError(f"{name} must be a whole number of at least {least}, not {value}.")
+        check_count("bins", bins, 2)
+        check_count("max_rules", max_rules)
         self.bins = bins
         self.max_rules = max_rules
 

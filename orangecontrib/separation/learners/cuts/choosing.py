@@ -8,7 +8,7 @@ from Orange.base import Learner
 from Orange.data import Table
 
 from ...core.crossfit import NUDGE
-from ...core.errors import InputError, quoted
+from ...core.errors import InputError, check_count, quoted
 from ...core.measures import OperatingPoint, operating_point
 from ...core.progress import Progress
 from ...core.threshold import check_recall, choose_threshold
@@ -16,7 +16,6 @@ from ..base import SeparationLearner
 from ..binning.discretization import Discretization
 from ..binning.routing import Routing
 from ..stock import without_rows
-from .folds import check_folds
 from .scored import Scored
 from .threshold import Threshold, ThresholdModel, name_at, uncut
 
@@ -156,7 +155,7 @@ class RecallLearner(SeparationLearner):
         if not isinstance(base_learner, Learner):
             raise InputError(f"The base must be an Orange learner, not {base_learner!r}.")
         check_recall(min_recall)
-        check_folds(folds)
+        check_count("The number of folds", folds, 2)
         self.base_learner, self.signal, self.min_recall = base_learner, signal, min_recall
         self.by, self.folds, self.weight_column = by, folds, weight_column
         self.random_state = random_state

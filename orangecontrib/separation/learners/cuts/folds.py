@@ -1,34 +1,20 @@
 """The models of a cross-validation as one model. ``core.crossfit`` says why."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from Orange.base import Learner, Model
 from Orange.data import Domain, Table, Variable
 
 from ...core.crossfit import deal_folds, lots, owners, standing_in, untie
-from ...core.errors import InputError
+from ...core.errors import check_count
 from ...core.executors.library_threads import one_library_thread
-from ...core.progress import Progress, silent
+from ...core.progress import Progress
 from ...core.threads import parallel_map
-from ..base import SeparationModel
-from ..columns import require_columns
 from ..stock import fit_any, probabilities_of
 from ..tables import features_of, training_events
-from .scoring import class_probabilities, model_notes, variables_needed
-
-
-class WrappingModel(SeparationModel):
-    """A model that hands the whole table to the models in it, which may need its metas."""
-
-    def __init__(self, domain: Domain, name: str, target: Variable) -> None:
-        super().__init__(Domain(domain.attributes, target), domain)
-        self.name = name
-
-    def data_to_model_domain(self, data: Table, progress_callback: Any = silent) -> Table:
-        require_columns(self.required_variables(), data.domain)
-        return data
+from ..wrapping import WrappingModel, model_notes, variables_needed
+from .scoring import class_probabilities
 
 
 class FoldModels(WrappingModel):
@@ -46,7 +32,8 @@ class FoldModels(WrappingModel):
         seed: int = 0,
         untied: int | None = None,
     ) -> None:
-        super().__init__(domain, members[0].name, members[0].domain.class_var)
+        super().__init__(Domain(domain.attributes, members[0].domain.class_var), domain)
+        self.name = members[0].name
         self.members, self.sizes, self.seed = list(members), sizes, seed
         self.untied = untied
         self.row_filter = getattr(members[0], "row_filter", None)
@@ -56,7 +43,6 @@ class FoldModels(WrappingModel):
         return [*self.domain.attributes, *needed]
 
     def notes_on(self, data: Table) -> list[str]:
-        """What the user should know about scoring these rows."""
         return model_notes(self.members[0], data)
 
     def lots_of(self, data: Table) -> np.ndarray:
@@ -78,12 +64,6 @@ class FoldModels(WrappingModel):
         return probabilities
 
 
-def check_folds(folds: int) -> None:
-    """Refuse a number of folds with which nothing can be held out."""
-    if not isinstance(folds, int | np.integer) or folds < 2:
-        raise InputError(f"Out-of-fold scores need at least two folds, not {folds!r}.")
-
-
 def cross_fit(
     learner: Learner, data: Table, signal: int, folds: int, seed: int, progress: Progress
 ) -> tuple[FoldModels, np.ndarray, np.ndarray | None]:
@@ -91,7 +71,7 @@ def cross_fit(
 
     Returns the models, the out-of-fold probabilities, and the weights of ``standing_in``.
     """
-    check_folds(folds)
+    check_count("The number of folds", folds, 2)
     events = training_events(data)
     drawn = lots(events.X, seed)
     fold_of = deal_folds(drawn, events.y, events.groups, folds, seed)

@@ -15,7 +15,7 @@ from Orange.data import Domain
 
 from ...core.errors import InputError, quoted
 from ...core.progress import Progress, silent
-from ...events.conversion import infinite_columns, to_table
+from ...events.conversion import infinite_columns, to_table, unknown_categories
 from ...events.file_types import AnyPath, event_files
 from ...events.names import match_columns, unique_names
 from .inputs import InputFile, flattened
@@ -37,7 +37,11 @@ def _count_infinite(judge: Judge, batch: pa.RecordBatch, domain: Domain) -> None
 def _findings(judge: Judge, batch: pa.RecordBatch, domain: Domain, marks: bool) -> list[pa.Array]:
     """The columns that are added to a batch."""
     _count_infinite(judge, batch, domain)
-    judged = judge(to_table(batch, domain))
+    data = to_table(batch, domain)
+    for name, count in unknown_categories(batch, data).items():
+        what = f"events have a '{name}' that training did not see, which counts as missing."
+        judge.tally.counts[what] += count
+    judged = judge(data)
     numbers = pa.array(judged.verdicts, from_pandas=True).cast(pa.int32())
     found = [pa.array(judge.classes.values, pa.string()).take(numbers)]
     if judge.model is not None:

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from Orange.base import Model
-from Orange.data import DiscreteVariable, Table, Variable
+from Orange.data import DiscreteVariable, Domain, Table, Variable
 
 from ...core.errors import InputError
 from ...core.stored import Stored
 from ..binning.routing import Routing
 from ..stock import probabilities_of, trained_ids, without_rows
-from .folds import WrappingModel
-from .scoring import class_variable, model_notes, variables_needed
+from ..wrapping import WrappingModel, model_notes, variables_needed
+from .scoring import class_variable
 from .signal import signal_index
 
 
@@ -97,9 +97,9 @@ class ThresholdModel(WrappingModel):
     def __init__(self, base_model: Model, cut: Threshold) -> None:
         target = class_variable(base_model)
         signal_index(target, cut.signal)
-        super().__init__(
-            base_model.original_domain, name_at(base_model.name, cut.min_recall), target
-        )
+        domain = base_model.original_domain
+        super().__init__(Domain(domain.attributes, target), domain)
+        self.name = name_at(base_model.name, cut.min_recall)
         self.base_model, self.cut = without_rows(base_model), cut
         self.trained_ids = trained_ids(base_model)
         self.row_filter = getattr(base_model, "row_filter", None)
@@ -114,7 +114,6 @@ class ThresholdModel(WrappingModel):
         return [*variables_needed(self.base_model), *routed_by]
 
     def notes_on(self, data: Table) -> list[str]:
-        """What the user should know about scoring these rows."""
         return list(dict.fromkeys([*model_notes(self.base_model, data), *self.cut.notes_on(data)]))
 
     def predict_storage(self, data: Table) -> tuple[np.ndarray, np.ndarray]:

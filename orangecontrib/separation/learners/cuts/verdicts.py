@@ -13,17 +13,11 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Var
 from ...core.errors import InputError
 from ...core.progress import Progress, silent
 from ...events.names import match_columns
-from ..columns import missing_columns
+from ..columns import missing_columns, raw_variables
+from ..wrapping import model_notes, variables_needed
 from .defaults import likely_score_columns
 from .scored import training_rows_in
-from .scoring import (
-    class_probabilities,
-    class_variable,
-    model_notes,
-    numbers_in,
-    raw_variables,
-    variables_needed,
-)
+from .scoring import class_probabilities, class_variable, numbers_in
 from .signal import default_signal, signal_index
 from .threshold import Threshold, ThresholdModel, uncut
 

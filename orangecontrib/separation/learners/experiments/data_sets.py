@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from copy import copy
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from Orange.base import Learner
 from Orange.data import Domain, Table
 from Orange.data.util import get_unique_names_duplicates
 
-from ...core.errors import InputError
+from ...core.errors import InputError, check_count
 from ...core.splits import fold_numbers
 from ...events.groups import group_numbers
 from ..cuts.signal import default_signal, signal_index
@@ -183,11 +182,6 @@ class SourceRepeats(DataSet):
         return self._test
 
 
-def _check_whole(what: str, value: Any, least: int) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{what} must be a whole number from {least} up, not {value!r}.")
-
-
 def _checked_sizes(sizes: Any) -> list[Size]:
     if sizes is None:
         return [None]
@@ -195,7 +189,7 @@ def _checked_sizes(sizes: Any) -> list[Size]:
         raise InputError(f"Give the sizes as a list, such as [1000, 10000], not {sizes!r}.")
     for size in listed:
         if size is not None:
-            _check_whole("A training size", size, 2)
+            check_count("A training size", size, 2)
     return [size and int(size) for size in listed]
 
 
@@ -215,8 +209,8 @@ def data_sets_of(data: Any, sizes: Any, folds: int, signal: str | None, seed: in
     if not parts:
         raise InputError("There is no data to sweep over.")
     sizes = _checked_sizes(sizes)
-    _check_whole("The number of folds", folds, 1)
-    _check_whole("The seed", seed, 0)
+    check_count("The number of folds", folds, 1)
+    check_count("The seed", seed, 0)
     data_sets: list[DataSet] = []
     for name, part in zip(get_unique_names_duplicates(names), parts, strict=True):
         if isinstance(part, Table):

@@ -1,21 +1,15 @@
 """What the learners share that fit a base learner many times."""
 
 from copy import copy, deepcopy
-from numbers import Integral
 from typing import Any, Self
 
 from Orange.base import Learner
-from Orange.data import Domain
+from Orange.data import Domain, Table
 
-from ...core.errors import InputError
+from ...core.errors import InputError, check_count
 from ..base import SeparationLearner
 from ..stock import resolved
-
-
-def check_count(what: str, value: object, least: int) -> None:
-    """Refuse a setting that is not a whole number of at least ``least``."""
-    if not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{what} must be a whole number of at least {least}, not {value!r}.")
+from ..tables import training_events, weights_of
 
 
 class WrappingLearner(SeparationLearner):
@@ -50,6 +44,13 @@ class WrappingLearner(SeparationLearner):
             return reason
         reason = resolved(self.base_learner, domain).incompatibility_reason(domain)
         return reason and f"The learner '{self.base_learner.name}' can't use this data: {reason}"
+
+    def check_table(self, data: Table) -> None:
+        """Refuse, before any fit, a table from which nothing can be learnt."""
+        self.check_domain(data.domain)
+        if data.domain.has_discrete_class or not data.domain.attributes:
+            training_events(data)
+        weights_of(data)
 
     def check_domain(self, domain: Domain) -> None:
         """Refuse a target that the base learner can't learn."""
