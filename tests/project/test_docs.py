@@ -13,6 +13,8 @@ PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("tutorials/*.md"), *ROOT.glob("do
 
 
 def examples_in(page):
+    if page.name == "real-data.md":  # Its examples need files; test_real_data.py runs them.
+        return []
     return re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
 
 

@@ -17,7 +17,10 @@ _CANDIDATES = 40_000
 _LEAST_PER_CLASS = 30
 _COMMON_VALUE = 8  # So many events with one value are no coincidence, and no single stereo event.
 _PERFECT, _STRONG, _ABOVE_SMOOTH, _MISSING_GAP = 0.98, 0.8, 0.12, 0.7
-_TRUTH = re.compile(r"(^|[._/])(true|truth|mc|corsika|ceres)_|(^|[._/])MMc[A-Z]|_(true|truth)$")
+_TRUTH = re.compile(
+    r"(^|[._/])(true|truth|mc|corsika|ceres)_|(^|[._/])MMc[A-Z]|_(true|truth)$"
+    r"|^(incident_angle$|IncidentAngle\.)"  # FACT: between the true direction and the pointing
+)
 
 _BY_ABSENCE = "gives the label away by itself: it is missing mostly in one class"
 _BY_VALUES = "gives the label away by itself: the classes take different sets of its values"
