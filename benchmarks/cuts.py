@@ -4,12 +4,9 @@ python -m benchmarks.cuts [recall] [apply]
 """
 
 import pickle
-import re
 import sys
 import tempfile
 import warnings
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -61,14 +58,12 @@ def recall_table() -> str:
     )
 
 
-def _apply(model_file: Path, events: Path, output: Path) -> tuple[float, float]:
-    """Seconds, and the process's peak memory in MB."""
+def _apply(model_file: Path, events: Path, output: Path) -> float:
+    """Seconds, after a warm-up."""
     model = pickle.loads(model_file.read_bytes())
     model(separation.simulate_showers(100, 0))
     apply = separation.apply_to_files
-    seconds = report.timed(lambda: apply(model, events, output))[1]
-    peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    return seconds, int(peak[1]) / 1024
+    return report.timed(lambda: apply(model, events, output))[1]
 
 
 def apply_table() -> str:
@@ -82,11 +77,10 @@ def apply_table() -> str:
             with pq.ParquetWriter(events, block.schema, use_dictionary=["class"]) as writer:
                 for _ in range(millions):
                     writer.write(block)
-            with ProcessPoolExecutor(1, get_context("spawn")) as process:
-                job = process.submit(_apply, model_file, events, Path(name, f"out.{suffix}"))
-                seconds, peak = job.result()
-            rows.append([f"{millions} million", suffix, f"{millions / seconds:.2f}", f"{peak:.0f}"])
-    header = ("Rows", "Output", "Million rows a second", "Peak memory, MB")
+            output = Path(name, f"out.{suffix}")
+            seconds, peak = report.in_own_process(_apply, model_file, events, output)
+            rows.append([f"{millions} million", suffix, f"{millions / seconds:.2f}", peak])
+    header = ("Rows", "Output", "Million rows a second", "Peak memory")
     return (
         "Applying the built-in trees, trained on 100,000 showers and with a cut, to a Parquet "
         f"file of 12 features.\n\n{report.table(header, rows)}"

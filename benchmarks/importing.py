@@ -1,9 +1,7 @@
 """Importing and reading: events per second and peak memory, beside the obvious ways."""
 
-import multiprocessing
 import tempfile
 import warnings
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -57,13 +55,9 @@ def seconds_into_new_store(way, path: Path) -> float:
         return report.timed(lambda: way(Path(folder, "events.duckdb"), path))[1]
 
 
-def in_own_process(way, small: Path, path: Path) -> tuple[float, str]:
-    """Seconds after a warm-up, and the peak memory where the system tells it."""
+def seconds_after_warm_up(way, small: Path, path: Path) -> float:
     seconds_into_new_store(way, small)
-    seconds, status = seconds_into_new_store(way, path), Path("/proc/self/status")
-    if not status.exists():
-        return seconds, "not measured"
-    return seconds, f"{int(status.read_text().split('VmHWM:')[1].split()[0]) // 1024} MB"
+    return seconds_into_new_store(way, path)
 
 
 def from_parquet(folder: Path) -> str:
@@ -72,8 +66,7 @@ def from_parquet(folder: Path) -> str:
     for millions in (2, 20):
         path = write_parquet(folder / "large.parquet", millions)
         for name, way in (("`import_events`", ours), ("DuckDB alone", plain_duckdb)):
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-                seconds, peak = process.submit(in_own_process, way, small, path).result()
+            seconds, peak = report.in_own_process(seconds_after_warm_up, way, small, path)
             rows.append([f"{millions} million", name, f"{millions / seconds:.1f} million", peak])
         path.unlink()
     return report.table(["Events from Parquet", "Way", "Events per second", "Peak memory"], rows)

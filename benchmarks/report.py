@@ -4,8 +4,10 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 
@@ -26,6 +28,18 @@ def best_timed(job: Callable[[], Result]) -> tuple[Result, float]:
     """Like ``timed``: the best of three runs, or a single run that takes over a second."""
     result, first = timed(job)
     return result, first if first > 1 else min(first, timed(job, repeats=2)[1])
+
+
+def _with_peak(job: Callable[..., Result], *arguments: Any) -> tuple[Result, str]:
+    result, status = job(*arguments), Path("/proc/self/status")
+    peak = re.search(r"VmHWM:\s*(\d+)", status.read_text()) if status.exists() else None
+    return result, f"{int(peak[1]) // 1024} MB" if peak else "not measured"
+
+
+def in_own_process(job: Callable[..., Result], *arguments: Any) -> tuple[Result, str]:
+    """The job's result in a new process, and its peak memory where the system tells it."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(_with_peak, job, *arguments).result()
 
 
 def duration(seconds: float) -> str:

@@ -1,10 +1,7 @@
 """Boosting on working sets: the resampling shock, the time saved, and peak memory."""
 
-import multiprocessing
-import re
 import tempfile
 import warnings
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -63,16 +60,13 @@ def time_saved(events: Table, test: Table) -> str:
 
 
 def _train(store: Path, base: Any) -> list[str]:
-    """In a process of its own: the events used, AUC, seconds and the peak memory."""
+    """The events used, the AUC and the seconds."""
     source = EventSource(store, metas=["zenith"])
     model, seconds = report.timed(partial(ResamplingBoostLearner(base), source))
-    status = Path("/proc/self/status")
-    peak = re.search(r"VmHWM:\s*(\d+)", status.read_text()) if status.exists() else None
     return [
         f"{model.events_used:,}",
         f"{auc(model, simulate_showers(TEST, 100)):.4f}",
         f"{seconds:.1f}",
-        f"{int(peak[1]) // 1024} MB" if peak else "not measured",
     ]
 
 
@@ -96,9 +90,8 @@ def memory() -> str:
             _add_million(store, millions)
             for name, base in (("built-in trees", None), ("C4.5", C45Learner())):
                 if millions in (2, 20):
-                    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-                        figures = process.submit(_train, store, base).result()
-                    rows.append([f"{millions} million", name, *figures])
+                    figures, peak = report.in_own_process(_train, store, base)
+                    rows.append([f"{millions} million", name, *figures, peak])
     header = ["Events in the store", "Members", "Events used", "AUC", "Seconds", "Peak memory"]
     return report.table(header, rows)
 

@@ -41,15 +41,23 @@ def first_rules(
 def _allowed_rules(
     features: list[int], starts: np.ndarray, conditions: np.ndarray, n_rules: int
 ) -> np.ndarray:
-    """For every bin of every feature, a bit per rule: set unless the rule excludes the bin."""
+    """For every bin of every feature, a bit per rule: set unless the rule excludes the bin.
+
+    ``features`` ascend.
+    """
     allowed = np.full((starts[-1], -(-n_rules // _WORD)), ~np.uint64(0))
-    for rule, feature, low, high in conditions.tolist():
-        position = features.index(feature)
-        words = allowed[starts[position] : starts[position + 1], rule // _WORD]
-        others = ~np.uint64(1 << rule % _WORD)
-        words[:low] &= others
-        words[high + 1 :] &= others
+    positions = np.searchsorted(features, conditions["feature"])
+    rules, first, stop = conditions["rule"], starts[positions], starts[positions + 1]
+    _exclude(allowed, rules.astype(np.intp), first, first + conditions["low"])
+    _exclude(allowed, rules.astype(np.intp), first + conditions["high"] + 1, stop)
     return allowed
+
+
+@kernel
+def _exclude(allowed: np.ndarray, rules: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> None:
+    for i in range(len(rules)):
+        for code in range(starts[i], stops[i]):
+            allowed[code, rules[i] // _WORD] &= ~(np.uint64(1) << np.uint64(rules[i] % _WORD))
 
 
 @kernel

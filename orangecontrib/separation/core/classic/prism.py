@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import kernel
+from ..compiled import kernel, subkernel
 from ..labelled import Labelled
 from ..progress import Progress, silent
 from ..threads import parallel_map
@@ -25,7 +25,10 @@ class _Rule(NamedTuple):
 
 
 class _Tests:
-    """All tests that a rule can add, as ranges in one numbering of all features' bins."""
+    """All tests that a rule can add, as (feature, low, high).
+
+    ``own`` has the feature's own numbers of its bins, ``numbered`` one numbering of all bins.
+    """
 
     def __init__(self, bins: list[FeatureBins]) -> None:
         self.starts = np.cumsum([0, *(feature_bins.missing + 1 for feature_bins in bins)])
@@ -37,16 +40,8 @@ class _Tests:
             if not of.categories:
                 ranges.append((0, of.missing - 1))
             tests += [(feature, *bounds) for bounds in [*ranges, (of.missing, of.missing)]]
-        self.features, low, high = np.array(tests).T
-        self.low, self.high = low + self.starts[self.features], high + self.starts[self.features]
-
-    def best(self, histogram: np.ndarray, least: float, nothing: float) -> int | None:
-        """The most accurate test that keeps ``least`` of the class; of equals, the widest.
-
-        None if every such test keeps all wrong events or makes the rule less accurate.
-        """
-        test = _best_test(histogram, self.low, self.high, self.starts[1], least, nothing)
-        return None if test < 0 else test
+        self.own, self.numbered = tests, np.array(tests)
+        self.numbered[:, 1:] += self.starts[self.numbered[:, :1]]
 
 
 def _cover(
@@ -57,31 +52,19 @@ def _cover(
     nothing = _ROUNDING * weights @ in_class
     left = np.arange(len(weights), dtype=np.uint32)
     uncovered = _narrow(codes, in_class, weights, left, 0, 0, n_bins, n_bins)[1]
+    events, first_stop = (codes, in_class, weights, left), int(tests.starts[1])
     for rules_left in range(max_rules, 0, -1):
-        remaining = uncovered[: tests.starts[1], 1].sum()
-        if remaining <= nothing:
+        chosen, wrong, correct = _next_rule(
+            *events, uncovered, tests.numbered, first_stop, rules_left, nothing
+        )
+        if not len(chosen):
             return
-        # On noisy data the most accurate test keeps a single event. Asking each rule for its
-        # part of what remains keeps the rules few, and changes nothing on small tables.
-        least = remaining / rules_left
-        test = tests.best(uncovered, least, nothing)
-        if test is None:
-            test = tests.best(uncovered, 0.0, nothing)
-        if test is None:
-            return
-        rows = left
         ranges: dict[int, tuple[int, int]] = {}
-        while test is not None:
-            feature, low, high = tests.features[test], tests.low[test], tests.high[test]
-            rows, histogram = _narrow(codes, in_class, weights, rows, feature, low, high, n_bins)
-            low, high = low - tests.starts[feature], high - tests.starts[feature]
+        for test in chosen.tolist():
+            feature, low, high = tests.own[test]
             before = ranges.get(feature, (low, high))
             ranges[feature] = max(low, before[0]), min(high, before[1])
-            test = tests.best(histogram, least, nothing)
-        wrong, correct = histogram[: tests.starts[1]].sum(axis=0)
         yield _Rule(correct / (correct + wrong), correct, ranges)
-        uncovered -= histogram
-        weights[rows] = 0
 
 
 def fit_prism(
@@ -102,14 +85,14 @@ def fit_prism(
     columns = for_each_feature(lambda f: (bins[f](X[:, f]) + tests.starts[f]).astype(np.uint32), X)
     codes = np.array(columns)
     del columns
-    covered, total = np.zeros(events.n_classes), weights.sum()
+    covered, total = [0.0] * events.n_classes, weights.sum()
 
     def rules_of(c: int) -> list[_Rule]:
         rules = []
         for rule in _cover(codes, tests, (y == c).view(np.uint8), weights, max_rules):
             rules.append(rule)
             covered[c] += rule.correct
-            progress(min(1.0, covered.sum() / total))
+            progress(min(1.0, sum(covered) / total))
         return rules
 
     rules = [rule for part in parallel_map(rules_of, range(events.n_classes)) for rule in part]
@@ -122,6 +105,55 @@ def fit_prism(
     first = first_rules(used, conditions, len(rules) + 1, X)
     table = weights_by_bin(first, y, weights, len(rules) + 1, events.n_classes)
     return RuleList(used, conditions, table)
+
+
+@kernel
+def _next_rule(
+    codes: np.ndarray,
+    in_class: np.ndarray,
+    weights: np.ndarray,
+    rows: np.ndarray,
+    uncovered: np.ndarray,
+    tests: np.ndarray,
+    first_feature_stop: int,
+    rules_left: int,
+    nothing: float,
+) -> tuple[np.ndarray, float, float]:
+    """A rule's tests, and its weight outside and inside the class. Its events are then removed."""
+    remaining = _class_weights(uncovered, first_feature_stop)[1]
+    # On noisy data the most accurate test keeps a single event. Asking each rule for its
+    # part of what remains keeps the rules few, and changes nothing on small tables.
+    least = remaining / rules_left
+    chosen, count = np.empty(len(tests), np.intp), 0
+    test = _best_test(uncovered, tests, first_feature_stop, least, nothing)
+    if test < 0:
+        test = _best_test(uncovered, tests, first_feature_stop, 0.0, nothing)
+    if test < 0 or remaining <= nothing:
+        return chosen[:0], 0.0, 0.0
+    histogram = uncovered
+    while test >= 0:
+        chosen[count], count = test, count + 1
+        feature, low, high = tests[test, 0], tests[test, 1], tests[test, 2]
+        rows, histogram = _narrow(
+            codes, in_class, weights, rows, feature, low, high, len(uncovered)
+        )
+        test = _best_test(histogram, tests, first_feature_stop, least, nothing)
+    for i in range(len(uncovered)):
+        for side in range(2):
+            uncovered[i, side] -= histogram[i, side]
+    for row in rows:
+        weights[row] = 0
+    wrong, correct = _class_weights(histogram, first_feature_stop)
+    return chosen[:count], wrong, correct
+
+
+@subkernel
+def _class_weights(histogram: np.ndarray, first_feature_stop: int) -> tuple[float, float]:
+    wrong = correct = 0.0
+    for i in range(first_feature_stop):
+        wrong += histogram[i, 0]
+        correct += histogram[i, 1]
+    return wrong, correct
 
 
 @kernel
@@ -147,24 +179,24 @@ def _narrow(
     return passed[:count], histogram
 
 
-@kernel
+@subkernel
 def _best_test(
-    histogram: np.ndarray,
-    low: np.ndarray,
-    high: np.ndarray,
-    first_feature_stop: int,
-    least: float,
-    nothing: float,
+    histogram: np.ndarray, tests: np.ndarray, first_feature_stop: int, least: float, nothing: float
 ) -> int:
+    """The most accurate test that keeps ``least`` of the class; of equals, the widest.
+
+    -1 if every such test keeps all wrong events or makes the rule less accurate.
+    """
     below = np.zeros((len(histogram) + 1, 2))
     for i in range(len(histogram)):
         for side in range(2):
             below[i + 1, side] = below[i, side] + histogram[i, side]
     all_wrong, all_correct = below[first_feature_stop, 0], below[first_feature_stop, 1]
     best, best_accuracy, best_correct = -1, all_correct / (all_correct + all_wrong), 0.0
-    for test in range(len(low)):
-        wrong = below[high[test] + 1, 0] - below[low[test], 0]
-        correct = below[high[test] + 1, 1] - below[low[test], 1]
+    for test in range(len(tests)):
+        low, stop = tests[test, 1], tests[test, 2] + 1
+        wrong = below[stop, 0] - below[low, 0]
+        correct = below[stop, 1] - below[low, 1]
         if correct > max(least - nothing, nothing) and wrong < all_wrong - nothing:
             lead = correct / (correct + wrong) - best_accuracy
             if lead > _ROUNDING or (lead >= -_ROUNDING and correct > best_correct + nothing):

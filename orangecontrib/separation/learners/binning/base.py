@@ -3,13 +3,14 @@
 from copy import copy, deepcopy
 from typing import Any, Self
 
-from Orange.base import Learner
+from Orange.base import Learner, SklLearner
 from Orange.data import Domain, Table
 
 from ...core.errors import InputError, check_count
 from ..base import SeparationLearner
 from ..stock import resolved
 from ..tables import training_events, weights_of
+from .jobs import FEW_ROWS
 
 
 class WrappingLearner(SeparationLearner):
@@ -44,6 +45,13 @@ class WrappingLearner(SeparationLearner):
             return reason
         reason = resolved(self.base_learner, domain).incompatibility_reason(domain)
         return reason and f"The learner '{self.base_learner.name}' can't use this data: {reason}"
+
+    def executor_for(self, domain: Domain, rows: int) -> Any:
+        """The chosen executor, or "serial" where threads would only be in each other's way."""
+        base = resolved(self.base_learner, domain)
+        in_python = type(base).__module__.startswith("Orange.") and not isinstance(base, SklLearner)
+        small = in_python and rows <= FEW_ROWS
+        return "serial" if self.executor is None and small else self.executor
 
     def check_table(self, data: Table) -> None:
         """Refuse, before any fit, a table from which nothing can be learnt."""

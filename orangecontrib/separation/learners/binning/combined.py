@@ -143,7 +143,7 @@ class CombinedLearner(WrappingLearner):
         cores = thread_count() if self.executor is None else 0
         work = total + sum(sizes[number] for number in numbers[1:])
         items = [(n, int(cores * sizes.get(n, total) // work) or None) for n in numbers]
-        with fitting_jobs(self.executor, shared) as run:
+        with fitting_jobs(self.executor_for(domain, total), shared) as run:
             fitted = {numbers[index]: result for index, result in run(job, items, progress)}
         fitted |= dict.fromkeys(whole, fitted[_ALL])
         bins = [fitted[number] for number in sizes]

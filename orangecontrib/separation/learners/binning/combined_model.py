@@ -14,10 +14,11 @@ from Orange.data import (
     Variable,
 )
 
-from ...core.threads import parallel_map
+from ...core.threads import parallel_map, thread_limit
 from ..stock import refuse_infinity
 from ..wrapping import WrappingModel, variables_needed
 from .bin_models import FittedBin, has_cut, predictions_of, verdicts_of
+from .jobs import FEW_ROWS
 from .routing import Routing
 
 OWN, OVERALL = "own", "overall"
@@ -76,7 +77,8 @@ class CombinedModel(WrappingModel):
             if verdicts is not None and model is not None:
                 verdicts[rows] = verdicts_of(model, part)
 
-        parallel_map(fill, np.flatnonzero(np.bincount(bins + 1)) - 1)
+        with thread_limit(1 if len(data) <= FEW_ROWS else None):
+            parallel_map(fill, np.flatnonzero(np.bincount(bins + 1)) - 1)
         return result if verdicts is None else (verdicts, result)
 
     def summary(self) -> Table:

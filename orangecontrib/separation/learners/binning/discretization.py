@@ -12,6 +12,7 @@ from ...core import edges as placing
 from ...core.errors import InputError, quoted
 from ...core.stored import Stored
 from ..columns import require_columns
+from ..metas import with_metas
 from .edge_table import edges_from_table, edges_to_table
 
 Column: TypeAlias = str | Variable
@@ -167,7 +168,8 @@ class Discretization(Stored):
     def bin_variables(self, domain: Domain) -> list[DiscreteVariable]:
         """The bin columns for tables of ``domain``. They apply themselves to new data."""
         sources = self.variables(domain)
-        taken = [other.name for other in domain if not _is_bin_column(other, sources)]
+        columns = (*domain.variables, *domain.metas)
+        taken = [other.name for other in columns if not _is_bin_column(other, sources)]
         return [
             DiscreteVariable(
                 get_unique_names(taken, f"{source.name} bin"),
@@ -189,19 +191,16 @@ class Discretization(Stored):
         features, metas = (
             [v for v in role if not _is_bin_column(v, sources)] for role in (features, domain.metas)
         )
-        added = self.bin_variables(domain)
-        final = Domain(features, domain.class_vars, metas + moved + added)
-        binned = data.transform(Domain(features, domain.class_vars, metas + moved))
-        if not isinstance(binned.metas, np.ndarray) or any(v not in binned.domain for v in sources):
-            return data.transform(final)
+        rest = data
+        if len(features) < len(domain.attributes) or len(metas) < len(domain.metas):
+            rest = data.transform(Domain(features, domain.class_vars, metas + moved))
         # Orange would compute the new columns in thousands of small pieces.
         columns = []
         for source, edges in zip(sources, self._edges.values(), strict=True):
-            numbers = placing.bin_numbers(binned.get_column(source), edges)
-            columns.append(np.append(np.arange(len(edges) + 1.0), np.nan)[numbers])
-        with binned.unlocked_reference():
-            binned.domain, binned.metas = final, np.column_stack([binned.metas, *columns])
-        return binned
+            numbers = placing.bin_numbers(data.get_column(source), edges)
+            codes = np.append(np.arange(len(edges) + 1.0), np.nan)
+            columns.append(codes.astype(np.result_type(rest.metas.dtype, float))[numbers])
+        return with_metas(rest, zip(self.bin_variables(domain), columns, strict=True))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Discretization) and self._edges == other._edges
@@ -222,4 +221,5 @@ class Discretization(Stored):
 
 
 def _is_bin_column(variable: Variable, sources: list[ContinuousVariable]) -> bool:
-    return binned_variable(variable) in sources
+    source = binned_variable(variable)
+    return source is not None and source in sources

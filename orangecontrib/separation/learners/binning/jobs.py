@@ -9,6 +9,9 @@ from ...core.executors import workers
 from ...core.progress import Progress
 from ...core.threads import thread_count
 
+#: On so few rows, Orange's own code takes longer on threads, which wait for the GIL.
+FEW_ROWS = 2000
+
 #: Calls ``job(shared, item)`` for each item, and yields (index, result) as they end.
 Run = Callable[[Callable[[Any, Any], Any], Iterable[Any], Progress], Iterator[tuple[int, Any]]]
 

@@ -132,7 +132,7 @@ class SelectionLearner(WrappingLearner):
 
         numbers = fold_numbers(data.Y, group_numbers(data), self.folds, self.random_state)
         folds = space.folds(data, numbers)
-        with fitting_jobs(self.executor, folds) as run:
+        with fitting_jobs(self.executor_for(data.domain, len(data)), folds) as run:
             scoring = space.scoring(folds, score, run, heard)
             found = search(self._strategy(n, scoring), scoring, round_done)
         return found, scoring.choice(found, progress)

@@ -1,16 +1,15 @@
 """Adds the score and the verdict to a table."""
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import scipy.sparse
 from Orange.base import Model
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
 from ...core.errors import warn
 from ...core.progress import Progress, silent
+from ..metas import with_metas
 from .threshold import Threshold
 from .verdicts import OUTSIDE, SCORE, VERDICT, Judge
 
@@ -28,21 +27,6 @@ class Applied(NamedTuple):
     selected: Table
 
 
-def _with_metas(data: Table, added: Iterable[tuple[Variable, np.ndarray]]) -> Table:
-    """The table with more metas. The features are shared, not copied."""
-    variables, columns = zip(*added, strict=True)
-    domain, old = data.domain, data.metas
-    metas = np.empty((len(data), old.shape[1] + len(columns)), object)
-    metas[:, : old.shape[1]] = old.toarray() if scipy.sparse.issparse(old) else old
-    for position, column in enumerate(columns, old.shape[1]):
-        metas[:, position] = column
-    table = type(data).from_table_rows(data, slice(None))
-    with table.unlocked_reference():
-        table.domain = Domain(domain.attributes, domain.class_vars, domain.metas + variables)
-        table.metas = metas
-    return table
-
-
 def judge_table(judge: Judge, data: Table, progress: Progress = silent) -> Applied:
     """Add what ``judge`` finds as metas. Every column, weight and row id stays."""
     domain = data.domain
@@ -57,7 +41,7 @@ def judge_table(judge: Judge, data: Table, progress: Progress = silent) -> Appli
         read = to_arrow(data.transform(Domain([], None, [domain[name] for name in names])))
         marker = DiscreteVariable(get_unique_names(domain, OUTSIDE), ("False", "True"))
         added.append((marker, judge.outside_filter(read).astype(float)))
-    table = _with_metas(data, added)
+    table = with_metas(data, added)
     return Applied(table, table[np.flatnonzero(judged.selected)])
 
 
