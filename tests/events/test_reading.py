@@ -297,3 +297,16 @@ def test_truncated_foreign_and_missing_files(tmp_path, suffix):
             read_events(path)
     (tmp_path / "a.unknown").write_bytes(whole)
     assert len(read_events(tmp_path / "a.unknown")) == 5000
+
+
+@pytest.mark.parametrize("chunks", [None, (7,), (30_000,)])
+def test_a_long_compound_table_reads_whole_and_in_parts(tmp_path, chunks):
+    rows = np.zeros(70_001, [("x", ">f8"), ("pair", "i4", 2), ("name", h5py.string_dtype())])
+    rows["x"], rows["pair"][:, 1], rows["name"] = np.arange(70_001), -np.arange(70_001), "a"
+    with h5py.File(tmp_path / "a.h5", "w") as file:
+        file.create_dataset("events", data=rows, chunks=chunks)
+    with open_events(tmp_path / "a.h5") as events:
+        parts = pa.Table.from_batches(events.chunks(rows=33_333))
+    np.testing.assert_array_equal(parts["x"], rows["x"])
+    whole = read_events(tmp_path / "a.h5")
+    np.testing.assert_array_equal(whole.get_column("pair_1"), rows["pair"][:, 1])

@@ -171,7 +171,7 @@ def read_events(path: AnyPath, table: str | None = None) -> "Table":
     from .conversion import infinite_columns, spelling_notes, whole_table
 
     with open_events(path, table) as events:
-        columns = pa.Table.from_batches(events.chunks(), events.schema)
+        columns = pa.Table.from_batches(events.chunks(rows=events.n_rows), events.schema)
     notes = [*events.notes, *skipped_notes(events.skipped)]
     data = whole_table(columns)
     notes += spelling_notes(data.domain)

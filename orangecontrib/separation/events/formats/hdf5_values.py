@@ -1,12 +1,15 @@
 """Reads HDF5 datasets, also the truth values that PyTables stores as bit fields."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import h5py
 import numpy as np
 from h5py import h5s, h5t
 
 from .raw import VECTOR, Array
+
+_BLOCK_BYTES = 1 << 19
 
 
 def probe(dtype: np.dtype, shape: tuple[int, ...], stored: h5t.TypeID) -> Array | str:
@@ -36,8 +39,17 @@ def read_members(
         member = kind if _is_bit_field(kind) else h5t.py_create(whole[name])
         memory.insert(name.encode(), offset, member)
         offset += whole[name].itemsize
-    rows = _read_as(dataset, dtype, memory, start, stop)
-    return {name: _restored(rows[name], kind) for name, kind in types.items()}
+    # Rows are taken apart in blocks that stay in the cache, and that are whole stored chunks.
+    chunk, stop = (dataset.chunks or (1,))[0], min(stop, len(dataset))
+    step = chunk * max(1, _BLOCK_BYTES // (chunk * dtype.itemsize))
+    members = {
+        name: np.empty((stop - start, *whole[name].shape), whole[name].base, "F") for name in names
+    }
+    for low, high in pairwise([start, *range(start + step - start % step, stop, step), stop]):
+        rows = _read_as(dataset, dtype, memory, low, high)
+        for name, values in members.items():
+            values[low - start : high - start] = rows[name]
+    return {name: _restored(members[name], kind) for name, kind in types.items()}
 
 
 def _read_as(
