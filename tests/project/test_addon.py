@@ -88,6 +88,38 @@ def test_a_widget_without_input_is_quiet_and_has_a_report(description, tmp_path)
         assert isinstance(widget.result_text(), str)
 
 
+@pytest.mark.parametrize(
+    ("source", "sink", "output"),
+    [
+        ("Fuzzy Bayesian Boosting", "Test and Score", "Learner"),
+        ("Fuzzy Bayesian Boosting", "Recall Chooser", "Learner"),
+        ("Fuzzy Bayesian Boosting", "Separation Performance", "Model"),
+        ("Bayesian Boosting (SQL)", "Recall Chooser", "Model"),
+        ("C4.5 Tree", "Predictions", "Model"),
+        ("C4.5 Tree", "Tree Viewer", "Tree"),
+        ("Simple Rules", "Fuzzy Bayesian Boosting", "Learner"),
+        ("Recall Chooser", "Apply Threshold", "Threshold"),
+        ("Test and Score", "Recall Chooser", "Evaluation Results"),
+        ("Test and Score", "Separation Performance", "Evaluation Results"),
+        ("Event Source", "Fuzzy Bayesian Boosting", "Sample"),
+        ("Event Source", "Bayesian Boosting (SQL)", "Event Source"),
+        ("Event Source", "Combined Model on Clusters", "Event Source"),
+        ("Event Source", "Parameter Sweep", "Event Source"),
+        ("Event Source", "Apply Threshold", "Event Source"),
+        ("Discretize by Binning", "Discretization to Example Set", "Discretization"),
+        ("Discretize by Binning", "Combined Model on Clusters", "Data"),
+        ("Example Set to Discretization", "Combined Model on Clusters", "Discretization"),
+        ("Combined Model on Clusters", "Test and Score", "Learner"),
+        ("Optimize Selection", "Test and Score", "Learner"),
+    ],
+)
+def test_a_dragged_link_takes_the_right_output_without_asking(source, sink, output):
+    flow = Flow()
+    best, *others = flow.scheme.propose_links(flow.add(source), flow.add(sink))
+    assert best[0].name == output
+    assert all(weight < best[2] for _, _, weight in others)
+
+
 def test_the_addon_dialog_lists_it():
     all_widgets()
     installed = [point.dist for point in Config.addon_entry_points()]

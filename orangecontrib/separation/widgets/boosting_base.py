@@ -32,7 +32,7 @@ class BoostingWidget(LearnerWidget, openclass=True):
         base_learner = Input("Learner", Learner)
 
     class Outputs(LearnerWidget.Outputs):
-        training_log = Output("Training Log", Table)
+        training_log = Output("Training Log", Table, explicit=True)
 
     graph_name = "view.curve_plot.plotItem"
 

@@ -26,7 +26,7 @@ class LearnerWidget(SeparationWidget, openclass=True):
         data = Input("Data", Table)
 
     class Outputs:
-        learner = Output("Learner", Learner, dynamic=False)
+        learner = Output("Learner", Learner, dynamic=False, default=True)
         model = Output("Model", Model, dynamic=False)
 
     learner_name = Setting("", schema_only=True)

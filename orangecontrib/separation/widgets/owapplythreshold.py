@@ -35,7 +35,7 @@ class OWApplyThreshold(SeparationWidget):
 
     class Inputs:
         data = Input("Data", Table)
-        source = Input("Event Source", EventSource)
+        source = Input("Event Source", EventSource, default=True)
         threshold = Input("Threshold", Threshold)
         model = Input("Model", Model)
 

@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from Orange.base import Learner, Model
 from Orange.data import Domain, Table
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Input, Msg
+from Orange.widgets.widget import Input, Msg, Output
 
 from ..core.boosting.loop import Report
 from ..core.trees.options import MOST_ITERATIONS
@@ -29,7 +30,13 @@ class OWBayesianBoostingSQL(BoostingWidget):
     settings_version = 1
 
     class Inputs(BoostingWidget.Inputs):
-        source = Input("Event Source", EventSource)
+        source = Input("Event Source", EventSource, default=True)
+
+    class Outputs:
+        # Only the model has learnt from the source, so a new link takes that if it can.
+        learner = Output("Learner", Learner, dynamic=False)
+        model = Output("Model", Model, dynamic=False, default=True)
+        training_log = Output("Training Log", Table, explicit=True)
 
     class Warning(BoostingWidget.Warning):
         rows_selected = Msg(

@@ -28,7 +28,7 @@ class OWC45Tree(LearnerWidget):
     resizing_enabled = False
 
     class Outputs(LearnerWidget.Outputs):
-        tree = Output("Tree", TreeModel, dynamic=False)
+        tree = Output("Tree", TreeModel, dynamic=False, explicit=True)
 
     class Information(LearnerWidget.Information):
         large_tree = Msg(

@@ -41,12 +41,12 @@ class OWCombinedModelOnClusters(LearnerWidget):
     keywords = "combined model on clusters, model per bin, binning, zenith, k-means, local models"
 
     class Inputs(LearnerWidget.Inputs):
-        source = Input("Event Source", EventSource)
+        source = Input("Event Source", EventSource, default=True)
         base_learner = Input("Learner", Learner)
         discretization = Input("Discretization", Discretization)
 
     class Outputs(LearnerWidget.Outputs):
-        summary = Output("Cluster Summary", Table)
+        summary = Output("Cluster Summary", Table, explicit=True)
 
     class Information(LearnerWidget.Information):
         data_ignored = Msg("Data is ignored while an Event Source is connected.")

@@ -19,7 +19,7 @@ class OWDiscretizationToExampleSet(EdgesWidget):
     keywords = "discretization to example set, discretizationmodel2exampleset, edges, candidates"
 
     class Inputs:
-        discretization = Input("Discretization", Discretization)
+        discretization = Input("Discretization", Discretization, default=True)
         data = Input("Data", Table)
 
     class Outputs:

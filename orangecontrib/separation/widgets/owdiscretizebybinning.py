@@ -37,7 +37,7 @@ class OWDiscretizeByBinning(SeparationWidget):
         data = Input("Data", Table)
 
     class Outputs:
-        data = Output("Data", Table)
+        data = Output("Data", Table, default=True)
         discretization = Output("Discretization", Discretization)
 
     graph_name = "plot.plotItem"

@@ -26,7 +26,7 @@ class OWExampleSetToDiscretization(EdgesWidget):
         data = Input("Data to bin", Table)
 
     class Outputs:
-        discretization = Output("Discretization", Discretization)
+        discretization = Output("Discretization", Discretization, default=True)
         data = Output("Data", Table)
 
     settings_version = 1

@@ -40,10 +40,10 @@ class OWOptimizeSelection(SeparationWidget):
         candidates = Input("Candidates", Table)
 
     class Outputs:
-        data = Output("Data", Table, default=True)
-        selected = Output("Selected Candidates", Table)
+        data = Output("Data", Table, explicit=True)
+        selected = Output("Selected Candidates", Table, explicit=True)
         learner = Output("Learner", Learner, dynamic=False)
-        trace = Output("Trace", Table)
+        trace = Output("Trace", Table, explicit=True)
 
     graph_name = "plot.plotItem"
     settings_version = 1

@@ -41,8 +41,8 @@ class OWParameterSweep(SeparationWidget):
 
     class Inputs:
         data = MultiInput("Data", Table, filter_none=True)
-        source = MultiInput("Event Source", EventSource, filter_none=True)
-        learners = MultiInput("Learners", Learner, filter_none=True, replaces=["Learner"])
+        source = MultiInput("Event Source", EventSource, filter_none=True, default=True)
+        learners = MultiInput("Learners", Learner, filter_none=True)
 
     class Outputs:
         results = Output("Results", Table)

@@ -40,10 +40,10 @@ class OWRecallChooser(SeparationWidget):
         data = Input("Data", Table)
         learner = Input("Learner", Learner)
         model = Input("Model", Model)
-        results = Input("Evaluation Results", Results)
+        results = Input("Evaluation Results", Results, default=True)
 
     class Outputs:
-        threshold = Output("Threshold", Threshold)
+        threshold = Output("Threshold", Threshold, default=True)
         learner = Output("Learner", Learner, dynamic=False)
         model = Output("Model", Model, dynamic=False)
 

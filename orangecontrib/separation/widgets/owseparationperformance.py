@@ -49,7 +49,7 @@ class OWSeparationPerformance(SeparationWidget):
     opening_size = (1180, 600)
 
     class Inputs:
-        results = Input("Evaluation Results", Results)
+        results = Input("Evaluation Results", Results, default=True)
         data = Input("Data", Table)
         models = MultiInput("Models", Model, filter_none=True)
 

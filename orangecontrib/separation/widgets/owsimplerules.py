@@ -29,7 +29,7 @@ class OWSimpleRules(LearnerWidget):
     priority = 40
 
     class Outputs(LearnerWidget.Outputs):
-        rules = Output("Rules", Table, dynamic=False)
+        rules = Output("Rules", Table, dynamic=False, explicit=True)
 
     settings_version = 1
     method = Setting(ONE_R)
