@@ -1,9 +1,7 @@
 """Between Arrow's columns and Orange's tables."""
 
-from collections import Counter
 from contextlib import suppress
 from typing import Any, TypeAlias
-from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -50,15 +48,15 @@ def variable_for(name: str, arrow_type: pa.DataType, values: Any = None) -> Vari
     if pa.types.is_timestamp(arrow_type) or pa.types.is_date(arrow_type):
         return TimeVariable(name, have_date=1, have_time=int(pa.types.is_timestamp(arrow_type)))
     if pa.types.is_integer(arrow_type):
-        extremes = [] if values is None else pc.min_max(_plain(values)).as_py().values()
+        extremes = [] if values is None else pc.min_max(decoded(values)).as_py().values()
         if any(abs(extreme or 0) > LARGEST_EXACT for extreme in extremes):
             return StringVariable(name)
         return ContinuousVariable(name, number_of_decimals=0)
-    if _is_number(arrow_type):
+    if is_number(arrow_type):
         return ContinuousVariable(name)
     if values is not None:
         for part in (values[: 50 * MOST_CATEGORIES], values):
-            distinct = pc.unique(_plain(part)).drop_null()
+            distinct = pc.unique(decoded(part)).drop_null()
             if len(distinct) > MOST_CATEGORIES:
                 return StringVariable(name)
         if categories := set(map(str, distinct.to_pylist())) - {""}:
@@ -124,47 +122,6 @@ def _marked_variable(field: pa.Field, column: Column, marks: dict[str, str]) -> 
     return variable
 
 
-def _spelling(value: str) -> str:
-    return normalize("NFKC", value).casefold().strip(" .")
-
-
-def spelling_notes(domain: Domain) -> list[str]:
-    """Points out categories that are nearly spelt alike. They may well be meant to."""
-    notes = []
-    for variable in (*domain.variables, *domain.metas):
-        values = variable.values if variable.is_discrete else ()
-        uses = Counter(map(_spelling, values))
-        if alike := [value for value in values if uses[_spelling(value)] > 1]:
-            notes.append(
-                f"The values {quoted(alike)} of '{variable.name}' differ only in letter case, "
-                "letter form or a full stop. If they mean the same, spell them alike or merge "
-                "them with Edit Domain."
-            )
-    return notes
-
-
-def infinite_columns(columns: Columns) -> list[str]:
-    """The names of the columns that hold an infinite number."""
-    return [
-        name
-        for name, column in zip(columns.schema.names, columns.columns, strict=True)
-        if pa.types.is_floating(column.type) and pc.any(pc.is_inf(column)).as_py()
-    ]
-
-
-def unknown_categories(columns: Columns, data: Table) -> dict[str, int]:
-    """For ``to_table``'s result, how many values of each column were none of its categories."""
-    variables = [variable for variable in data.domain if variable.is_discrete]
-    names = match_columns([variable.name for variable in variables], columns.schema.names)
-    counts = {}
-    for variable in variables:
-        column = _plain(columns.column(names[variable.name]))
-        lost = column.filter(np.isnan(data.get_column(variable)))
-        absent = pc.is_in(lost.cast(pa.string()), pa.array([None, "", "nan"]))
-        counts[variable.name] = len(lost) - (pc.sum(absent).as_py() or 0)
-    return counts
-
-
 def to_arrow(data: Table) -> pa.Table:
     """Features, targets and metas as Arrow columns, with null for what is missing."""
     columns = {}
@@ -183,24 +140,26 @@ def to_arrow(data: Table) -> pa.Table:
     return pa.table(columns)
 
 
-def _is_number(kind: pa.DataType) -> bool:
+def is_number(kind: pa.DataType) -> bool:
+    """Whether a column can be read as numbers: truth values and empty ones can."""
     types = pa.types
     tests = (types.is_floating, types.is_integer, types.is_decimal, types.is_boolean, types.is_null)
     return any(test(kind) for test in tests)
 
 
-def _plain(column: Column) -> Column:
+def decoded(column: Column) -> Column:
+    """The column's values, if it holds a dictionary of them."""
     return column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
 
 
 def _values(column: Column, variable: Variable) -> np.ndarray:
-    column = _plain(column)
+    column = decoded(column)
     if variable.is_string:
         return column.cast(pa.string()).fill_null("").to_numpy(zero_copy_only=False)
     if variable.is_discrete:
         return _category_numbers(column, variable)
     try:
-        if variable.is_time and not _is_number(column.type):
+        if variable.is_time and not is_number(column.type):
             microseconds = column.cast(pa.timestamp("us"), safe=False).cast(pa.int64())
             return microseconds.to_numpy(zero_copy_only=False) / 1e6
         if column.type != pa.float32():

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..core.errors import InputError, quoted
+from .conversion import decoded, is_number
 from .filter_syntax import Node, Parser, quote_value
 from .names import match_columns
 
@@ -106,7 +107,7 @@ def _evaluate(node: Node, batch: pa.RecordBatch | pa.Table) -> Any:
     if operator == "in":
         return _is_in(first, list(values))
     if operator == "nullif()" and len(operands) > 1:
-        if not _is_number(first):
+        if not is_number(first.type):
             return first
         return pc.if_else(_is_in(first, list(values)), pa.scalar(None, first.type), first)
     raise InputError(
@@ -117,19 +118,13 @@ def _evaluate(node: Node, batch: pa.RecordBatch | pa.Table) -> Any:
 
 def _plain(column: Any) -> Any:
     """A column without the differences between formats: NaN is null, and truth is 0 or 1."""
-    if pa.types.is_dictionary(column.type):
-        column = column.cast(column.type.value_type)
+    column = decoded(column)
     if pa.types.is_boolean(column.type):
         return column.cast(pa.int8())
     if pa.types.is_floating(column.type) or pa.types.is_decimal(column.type):
         column = _double(column)
         return _arrow(_numpy(column)) if np.isnan(pc.sum(column).as_py() or 0) else column
     return column
-
-
-def _is_number(value: Any) -> bool:
-    checks = pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_boolean
-    return pa.types.is_null(value.type) or any(check(value.type) for check in checks)
 
 
 def _numpy(value: Any) -> np.ndarray:
@@ -148,7 +143,7 @@ def _number(value: Any) -> np.ndarray:
 
 
 def _double(value: Any) -> Any:
-    if not _is_number(value):
+    if not is_number(value.type):
         raise InputError("The filter uses text or a date where it needs a number or a condition.")
     return pc.cast(value, pa.float64(), safe=False)
 
@@ -165,14 +160,14 @@ def _pattern(value: Any) -> str:
 
 def _compare(operator: str, left: Any, right: Any) -> Any:
     """Integers compare exactly, and a text is read as a date where it meets one."""
-    if _is_number(left) and _is_number(right):
+    if is_number(left.type) and is_number(right.type):
         if not (pa.types.is_integer(left.type) and pa.types.is_integer(right.type)):
             left, right = _double(left), _double(right)
         elif pa.uint64() in (left.type, right.type):
             left, right = (value.cast(pa.decimal128(20)) for value in (left, right))
     elif pa.types.is_temporal(left.type) or pa.types.is_temporal(right.type):
         left, right = (value.cast(pa.timestamp("us")) for value in (left, right))
-    elif _is_number(left) or _is_number(right):
+    elif is_number(left.type) or is_number(right.type):
         raise InputError("The filter compares text with a number. Only text goes in 'quotes'.")
     return _COMPARISONS[operator](left, right)
 

@@ -15,7 +15,7 @@ from ..core.giveaway import ARTEFACTS, describe_giveaways, giveaways
 from ..core.labelled import Labelled
 from ..core.progress import Progress, part_of
 from .backends.base import ROW, Backend
-from .conversion import MOST_CATEGORIES, infinite_columns, spelling_notes, to_table, variable_for
+from .conversion import MOST_CATEGORIES, to_table, variable_for
 from .draws import sample_keys
 from .event_sets import saved_units
 from .filters import filter_columns
@@ -24,6 +24,7 @@ from .hashing import mix
 from .index import PARTS, TRAINING, Index, Members, label_texts
 from .keyed import BadKeyError, KeyedRows, rows_for_draws
 from .missing import DeclaredMissing
+from .oddities import infinity_notes, spelling_notes
 from .reading import skipped_notes
 from .roles import Roles, assign_roles, keys_to_try
 from .source_settings import SourceSettings
@@ -149,8 +150,7 @@ class OpenedSource:
             return []
         keys = sample_keys(classes, _PROBED_EVENTS, 0, True)[0]
         rows = self.rows.fetch(keys, self.roles.columns)
-        infinite = quoted(infinite_columns(rows))
-        notes = [f"The infinite values in {infinite} are read as missing."] if infinite else []
+        notes = infinity_notes(rows)
         if self._settings.features is None and (ids := _large_integers(rows, self.roles.features)):
             self._leave_out(ids, "identifiers")
             self._make_domain(survey)

@@ -168,15 +168,14 @@ def read_events(path: AnyPath, table: str | None = None) -> "Table":
     ``table`` is a name or a pattern. Columns that can't be features are skipped, with a
     warning, and are listed in the result's ``attributes["skipped columns"]``.
     """
-    from .conversion import infinite_columns, spelling_notes, whole_table
+    from .conversion import whole_table
+    from .oddities import infinity_notes, spelling_notes
 
     with open_events(path, table) as events:
         columns = pa.Table.from_batches(events.chunks(rows=events.n_rows), events.schema)
     notes = [*events.notes, *skipped_notes(events.skipped)]
     data = whole_table(columns)
-    notes += spelling_notes(data.domain)
-    if infinite := infinite_columns(columns):
-        notes.append(f"The infinite values in {quoted(infinite)} are read as missing.")
+    notes += spelling_notes(data.domain) + infinity_notes(columns)
     data.name = events.path.name.partition(".")[0]
     if events.skipped:
         data.attributes["skipped columns"] = dict(events.skipped)

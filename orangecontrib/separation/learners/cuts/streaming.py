@@ -15,9 +15,10 @@ from Orange.data import Domain
 
 from ...core.errors import InputError, quoted
 from ...core.progress import Progress, silent
-from ...events.conversion import infinite_columns, to_table, unknown_categories
+from ...events.conversion import to_table
 from ...events.file_types import AnyPath, event_files
 from ...events.names import match_columns, unique_names
+from ...events.oddities import infinite_columns, unknown_categories
 from .inputs import InputFile, flattened
 from .threshold import Threshold
 from .verdicts import OUTSIDE, SCORE, VERDICT, Judge, Tally
