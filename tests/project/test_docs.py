@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import orangecontrib.separation as separation
 from orangecontrib.separation.cli.main import COMMANDS, main
 
 ROOT = Path(__file__).parents[2]
@@ -23,6 +24,11 @@ def test_examples_run(page, run_python, tmp_path):
     shutil.copy(ROOT / "tutorials" / "magic.csv", tmp_path)
     printed = run_python("\n".join([*examples_in(page), "print('finished')"]))
     assert printed.endswith("finished\n")
+
+
+def test_every_public_name_is_described():
+    page = (ROOT / "docs" / "scripting.md").read_text("utf-8")
+    assert set(separation.__all__) <= set(re.findall(r"`(\w+)", page))
 
 
 def test_links_and_pictures_exist():
