@@ -6,7 +6,6 @@ machine code beside the source or, where that is read-only, in the user's cache 
 """
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numba
@@ -51,10 +50,3 @@ def kernel(function: Callable[..., Any]) -> Any:
 def subkernel(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call, which spares compiling a Python wrapper."""
     return numba.njit(**_OPTIONS, no_cpython_wrapper=True)(function)
-
-
-def is_cached(compiled: Any) -> bool:
-    """Whether a kernel can run without being compiled first."""
-    module = compiled.py_func.__module__.rpartition(".")[2]
-    pattern = f"{module}.{compiled.py_func.__name__}-*.nbi"
-    return bool(compiled.signatures) or any(Path(compiled.stats.cache_path).glob(pattern))

@@ -7,13 +7,11 @@ import numpy as np
 
 from ..boosting.loop import Report, Round
 from ..boosting.prefetch import prefetched
-from ..compiled import is_cached
 from ..errors import InputError
 from ..labelled import Labelled
 from ..splits import fold_numbers
 from .design import chosen_design, designs, is_oblique_better, pilot_losses
 from .ensemble import TreeEnsemble
-from .grower import grow
 from .options import TreeOptions
 from .pool import Pool
 from .recipe import EFFORTS, SMALL, choose_recipe, pool_size
@@ -27,11 +25,6 @@ _HELD_OUT_IN_TRIALS = 2_500
 _MOST_HELD_OUT = 20_000
 _VALUES_PER_DRAW = 4_000_000
 _MEMBERS_PER_DRAW = 40
-
-
-def is_compiled() -> bool:
-    """False until the first fit after installing."""
-    return is_cached(grow)
 
 
 def _seen_classes(events: Labelled) -> np.ndarray:

@@ -20,8 +20,6 @@ from ..tables import training_events
 from .members import OrangeBase, working_set_of
 from .model import Ada2BoostModel
 
-COMPILING = "Compiling, once after installing"
-
 
 class Reporter:
     """Turns the loop's rounds into progress, and hands them on to whoever draws them."""
@@ -39,13 +37,6 @@ class Reporter:
     def heartbeat(self, done: float = 0, message: str = "", /) -> None:
         """Give the user a chance to cancel within a member."""
         self._progress(self._done, message)
-
-    def mind_compiling(self) -> None:
-        """Say so if the built-in trees have yet to be compiled."""
-        from ...core.trees.fit import is_compiled
-
-        if not is_compiled():
-            self.heartbeat(0, COMPILING)
 
 
 class Ada2BoostLearner(SeparationLearner):
@@ -157,7 +148,6 @@ class Ada2BoostLearner(SeparationLearner):
         if self.base_learner is None:
             from ...core.trees.fit import fit_trees
 
-            report.mind_compiling()
             ensemble = fit_trees(events, options, report)
         else:
             totals = events.class_weights()

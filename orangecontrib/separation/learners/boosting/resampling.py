@@ -180,7 +180,6 @@ class ResamplingBoostLearner(Ada2BoostLearner):
     ) -> Any:
         from ...core.trees.fit import fit_trees_on_draws
 
-        report.mind_compiling()
         return fit_trees_on_draws(
             draws.events,
             validation,
