@@ -1,8 +1,8 @@
 """Checks that new data has the columns that a model needs; Orange would fill in NaN."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
-from Orange.clustering.clustering import ClusteringModel
 from Orange.data import Domain, Variable
 
 from ..core.errors import InputError, quoted
@@ -10,13 +10,13 @@ from ..core.errors import InputError, quoted
 _DEPTH = 4
 
 
-def _variables_in(thing: object, depth: int) -> Iterator[Variable]:
+def _variables_in(thing: Any, depth: int) -> Iterator[Variable]:
     """The variables that a transformation refers to. Orange has no protocol for asking."""
     if isinstance(thing, Variable):
         yield thing
     elif isinstance(thing, Domain):
         yield from thing.attributes
-    elif isinstance(thing, ClusteringModel):
+    elif hasattr(thing, "projector"):  # A clustering, whose module takes long to load.
         yield from thing.domain.attributes
     elif isinstance(thing, list | tuple):
         for item in thing:

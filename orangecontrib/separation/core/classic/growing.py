@@ -28,8 +28,9 @@ from .tree import EACH_VALUE, NODE, THRESHOLD
 #: A part of an event that is lighter than this goes no further. Otherwise every event that
 #: lacks many values would reach every leaf, and the time would grow with the square of the rows.
 LIGHTEST_PART = 1e-3
-#: After this many entries a kernel returns, so that threads share the rest and can be cancelled.
-_ENTRIES_PER_CALL = 400_000
+#: After as many entries as the root has, within these bounds, a kernel returns, so that threads
+#: share the rest and can be cancelled.
+_ENTRIES_PER_CALL = (40_000, 400_000)
 #: A feature with this many categories per event has a gain that says little.
 _MANY_CATEGORIES = 0.3
 
@@ -61,7 +62,8 @@ def grow(
     counts = np.array(categories, np.intp)
     averaged = counts < _MANY_CATEGORIES * len(y)
     averaged |= not averaged.any()
-    grow_some = partial(_grow_some, n_classes, counts, averaged, float(min_leaf_weight))
+    budget = int(np.clip(entries.size, *_ENTRIES_PER_CALL))
+    grow_some = partial(_grow_some, n_classes, counts, averaged, float(min_leaf_weight), budget)
 
     tasks = [_Task(0, Sample(entries, y.copy(), weights.copy()), 0, len(y), 0, 0, 0.0)]
     size, parts = 1, []
@@ -101,6 +103,7 @@ def _grow_some(
     categories: np.ndarray,
     averaged: np.ndarray,
     min_leaf_weight: float,
+    budget: int,
     root: _Task,
 ) -> tuple[list, list[_Task], int]:
     """Grow below ``root`` for a while. Returns the finished nodes, the tasks left, and how many
@@ -110,7 +113,7 @@ def _grow_some(
     waiting, done = [root], []
     added = work = 0
     totals = np.empty(n_classes)
-    while len(waiting) and work < _ENTRIES_PER_CALL:
+    while len(waiting) and work < budget:
         task = waiting.pop()
         sample, start, stop = task.sample, task.start, task.stop
         if task.missing < task.missing_stop:

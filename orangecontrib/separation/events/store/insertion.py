@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -43,7 +42,7 @@ class _Stream:
             for chunk in self._events.chunks(rows=rows, table=table.table):
                 columns = [without_nan(column) for column in chunk.columns]
                 self._survey(columns)
-                entries = np.arange(table.n_events, table.n_events + len(chunk))
+                entries = pa.arange(table.n_events, table.n_events + len(chunk))
                 table.n_events += len(chunk)
                 self._on_chunk(len(chunk))
                 yield pa.record_batch([entries, *columns], schema=self.schema)
