@@ -53,6 +53,13 @@ def test_a_widget_can_be_found_and_recognised(description):
     assert QSvgRenderer(description.icon).isValid()
 
 
+def test_rapidminers_names_find_the_widget(description):
+    page = (FOLDER.parent / "docs" / "rapidminer.md").read_text("utf-8")
+    names = re.search(rf"^\| (.*) \| \[{re.escape(description.name)}\]", page, re.MULTILINE)[1]
+    for name in re.sub("also |the thesis's tool ", "", names).lower().split(", "):
+        assert any(name in keyword.lower() for keyword in description.keywords)
+
+
 def test_a_widget_is_in_a_tutorial(description):
     name = f'"{description.qualified_name}"'
     assert any(name in path.read_text("utf-8") for path in FOLDER.glob("*.ows"))

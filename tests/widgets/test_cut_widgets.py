@@ -92,6 +92,13 @@ class TestRecallChooser(CutWidgetTest):
         simulate.combobox_activate_index(self.widget.bin_box, 0)
         assert isinstance(self.output("threshold").value, float)
 
+    def test_scores_that_crowd_near_zero_are_drawn_by_their_logarithm(self):
+        for scores, drawn in ((SCORES, lambda cut: cut), (SCORES**20, np.log10)):
+            self.give(data=NEW.add_column(ContinuousVariable("score"), scores, to_metas=True))
+            *bars, line = self.widget.view.score_plot.listDataItems()
+            assert line.xData[0] == pytest.approx(drawn(self.output("threshold").value))
+            assert all(one.yData.sum() == pytest.approx(1) for one in bars)
+
     def test_evaluation_results_and_saved_names(self):
         saved = {"evaluated_model": LEARNER.name, "signal_class": "hadron"}
         self.widget = self.create_widget(OWRecallChooser, stored_settings=saved)
@@ -144,6 +151,7 @@ class TestApplyThreshold(CutWidgetTest):
         assert np.array_equal(self.output("selected").ids, NEW.ids[self.cut.value <= SCORES])
         self.give(data=data.transform(Domain(data.domain[1:5])))
         assert "lacks" in self.problem()
+        assert self.widget.summary.text() == self.problem()
         assert self.output("data") is self.output("selected") is None
 
     def test_scores_in_a_column(self):

@@ -58,6 +58,8 @@ class SeparationWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type
 
     #: The window opens at least this wide and high.
     opening_size = (0, 0)
+    #: The label for the result, if any. It shows an error too, which the status bar cuts short.
+    summary: Any = None
 
     def __init_subclass__(cls, openclass: bool = False) -> None:
         """Declares to the type checker the keyword that Orange's metaclass takes."""
@@ -127,6 +129,8 @@ class SeparationWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type
             logging.getLogger(__name__).debug("Task failed", exc_info=error)
             error = f"{type(error).__name__}: {error}"
         self.Error.problem(str(error))
+        if self.summary is not None:
+            self.summary.setText(str(error))
         self.clear_outputs()
 
     def report_facts(self, facts: Iterable[tuple[str, object]], title: str = "") -> None:

@@ -74,6 +74,7 @@ class BoostingWidget(LearnerWidget, openclass=True):
         form.check("Allow marginal skews", "allow_marginal_skews")
         self._update_controls()
         self.view = BoostingView(self.mainArea)
+        self.summary = self.view.summary
 
     def training_domain(self) -> Domain:
         """The domain of the events; an empty one while it is not known."""
@@ -145,14 +146,14 @@ class BoostingWidget(LearnerWidget, openclass=True):
         fit = self.boosting_fit()
         if fit is None:
             return None
-        self.view.summary.setText("Fitting…")
+        self.summary.setText("Fitting…")
         return partial(run_boosting, fit)
 
     def clear_view(self) -> None:
         self.view.show_text("Connect events to fit a model.")
 
     def fail(self, error: BaseException | str) -> None:
-        self.view.show_text("No model.")
+        self.clear_view()
         super().fail(error)
 
     def on_partial_result(self, curve: list[Round]) -> None:

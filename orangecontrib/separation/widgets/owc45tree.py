@@ -13,6 +13,7 @@ from ..learners.classic.viewing import ViewableTree
 from .base import icon
 from .learner_base import LearnerWidget
 from .tasks.job import Job
+from .views.text import text_label
 
 C45, STUMP = range(2)
 METHODS = ("C4.5", "Decision stump")
@@ -21,7 +22,7 @@ METHODS = ("C4.5", "Decision stump")
 class OWC45Tree(LearnerWidget):
     name = "C4.5 Tree"
     description = "A C4.5 decision tree with pessimistic pruning, or a decision stump."
-    keywords = "c4.5, c45, j48, w-j48, decision tree, decision stump, gain ratio"
+    keywords = "c45, j48, w-j48, decision tree, decision stump, w-decisionstump, gain ratio"
     icon = icon("c45-tree")
     priority = 30
     want_main_area = False
@@ -60,7 +61,7 @@ class OWC45Tree(LearnerWidget):
         gui.checkBox(
             self.pruning_options, self, "subtree_raising", "Raise subtrees", callback=changed
         )
-        self.summary = gui.label(gui.vBox(self.controlArea, "Tree"), self, "")
+        self.summary = text_label(gui.vBox(self.controlArea, "Tree"))
         self._enable_controls()
 
     def _enable_controls(self) -> None:

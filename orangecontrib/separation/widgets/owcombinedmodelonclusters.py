@@ -38,7 +38,7 @@ class OWCombinedModelOnClusters(LearnerWidget):
     description = "Fit a learner once per bin or cluster, and send each event to its bin's model."
     icon = icon("combined-model-on-clusters")
     priority = 130
-    keywords = "combined model on clusters, model per bin, binning, zenith, k-means, local models"
+    keywords = "create combined model on clusters, model per bin, binning, zenith, k-means"
 
     class Inputs(LearnerWidget.Inputs):
         source = Input("Event Source", EventSource, default=True)
@@ -73,7 +73,7 @@ class OWCombinedModelOnClusters(LearnerWidget):
         shift = Form(self, "Shift scores to the overall class ratio", changed)
         shift.choice("", "equalize_shares", SHARES)
         self.executor_box = ExecutorBox(self, lambda: self.commit.now())
-        self.status = text_label(self.mainArea)
+        self.summary = text_label(self.mainArea)
         self.rows = PyTableModel(parent=self)
         self.view = QTableView(showGrid=False, alternatingRowColors=True, wordWrap=False)
         self.view.setModel(self.rows)
@@ -133,7 +133,7 @@ class OWCombinedModelOnClusters(LearnerWidget):
     def fit_task(self) -> Callable[[Job], Model] | None:
         learner, source = self.learner, self.source
         if self.events is not None:
-            self.status.clear()
+            self.summary.clear()
         if source is None:
             return super().fit_task()
         return lambda job: learner.fit_source(source, job)
@@ -144,7 +144,7 @@ class OWCombinedModelOnClusters(LearnerWidget):
 
     def clear_view(self) -> None:
         self.rows.wrap([])
-        self.status.setText("Connect a learner, and events with a bin column or a Discretization.")
+        self.summary.setText("Connect a learner, and events with a bin column or a Discretization.")
 
     def on_done(self, model: Model) -> None:
         super().on_done(model)
@@ -158,7 +158,7 @@ class OWCombinedModelOnClusters(LearnerWidget):
         counted = [variable.name.removeprefix("Events: ") for variable in summary.domain.attributes]
         self.rows.setHorizontalHeaderLabels([self.model.routing.name, *counted, "Model"])
         self.view.resizeColumnsToContents()
-        self.status.setText(self.result_text())
+        self.summary.setText(self.result_text())
         self.Outputs.summary.send(summary)
 
     def result_text(self) -> str:

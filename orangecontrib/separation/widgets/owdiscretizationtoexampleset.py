@@ -16,7 +16,9 @@ class OWDiscretizationToExampleSet(EdgesWidget):
     description = "Turn the edges of bins into a table of one row, to edit, save or select from."
     icon = icon("discretization-to-example-set")
     priority = 110
-    keywords = "discretization to example set, discretizationmodel2exampleset, edges, candidates"
+    keywords = (
+        "discretization model 2 example set, discretizationmodel2exampleset, edges, candidates"
+    )
 
     class Inputs:
         discretization = Input("Discretization", Discretization, default=True)

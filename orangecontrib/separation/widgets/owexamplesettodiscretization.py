@@ -19,7 +19,7 @@ class OWExampleSetToDiscretization(EdgesWidget):
     description = "Turn a table of one row of edges back into bins, and apply them to data."
     icon = icon("example-set-to-discretization")
     priority = 120
-    keywords = "example set to discretization, exampleset2discretizationmodel, edges, merge bins"
+    keywords = "example set 2 discretization model, exampleset2discretizationmodel, edges, merge"
 
     class Inputs:
         edges = Input("Data", Table, default=True)

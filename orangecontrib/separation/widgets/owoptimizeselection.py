@@ -172,7 +172,6 @@ class OWOptimizeSelection(SeparationWidget):
 
     def on_exception(self, ex: Exception) -> None:
         self.clear_view()
-        self.summary.clear()
         super().on_exception(ex)
 
     def on_partial_result(self, trace: Table) -> None:

@@ -1,6 +1,7 @@
 """A combo box for a setting that remembers a column or a class by its name."""
 
 from collections.abc import Callable, Sequence
+from html import escape
 
 from AnyQt.QtWidgets import QComboBox
 from Orange.data import Domain
@@ -19,11 +20,12 @@ class NameBox(QComboBox):
     def __init__(
         self, widget: OWWidget, setting: str, callback: Callable[[], None], nothing: str = ""
     ) -> None:
-        super().__init__(minimumContentsLength=12)
+        super().__init__(minimumContentsLength=14)
         self.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
         self._widget, self._setting, self._callback = widget, setting, callback
         self._nothing = nothing
         self.activated.connect(self._store)
+        self.currentTextChanged.connect(lambda text: self.setToolTip(text and f"<p>{escape(text)}"))
         self.offer([])
 
     def offer(self, names: Sequence[str], default: str | None = None) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import cycle
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
 from AnyQt.QtCore import QSize
 from AnyQt.QtGui import QColor, QPalette
@@ -47,6 +48,13 @@ class Plot(PlotWidget):
     def text_colour(self) -> QColor:
         """The colour for lines and labels that belong to no class."""
         return self.palette().color(QPalette.Text)
+
+    def mark_decades(self, least: int, most: int) -> None:
+        """Label the horizontal axis, on which logarithms are drawn, with powers of ten."""
+        decades = range(least, most + 1)
+        major = [(power, f"{10.0**power:g}") for power in decades]
+        minor = [(power + np.log10(step), "") for power in decades[:-1] for step in range(2, 10)]
+        self.getAxis("bottom").setTicks([major, minor])
 
     def add_legend(self, offset: tuple[int, int] = (-10, 10)) -> pg.LegendItem:
         """Show a legend of the named items, by default in the top right corner."""

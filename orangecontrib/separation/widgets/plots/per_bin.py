@@ -25,7 +25,7 @@ class PerBinPlot(Plot):
     ) -> None:
         """Draw the measure in place of all that is shown. The models share their bins."""
         self.clear()
-        self.setLabel("bottom", escape(column or "Bin"))
+        self.setLabel("bottom", escape(column or "Bins of the column that you choose"))
         self.setLabel("left", measure)
         labels = list(dict.fromkeys(row.bin for rows, _ in models for row in rows))
         positions = {label: position for position, label in enumerate(labels)}

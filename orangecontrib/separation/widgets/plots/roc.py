@@ -54,10 +54,7 @@ class RocPlot(Plot):
                 pen=pg.mkPen(colour, width=2),
                 name=escape(outline.name) if len(curves) > 1 else None,
             )
-        decades = range(self._left, 1)
-        major = [(power, f"{10.0**power:g}") for power in decades]
-        minor = [(power + np.log10(step), "") for power in decades[:-1] for step in range(2, 10)]
-        self.getAxis("bottom").setTicks([major, minor])
+        self.mark_decades(self._left, 0)
         self.setRange(xRange=(1.04 * self._left, 0), yRange=(0, 1), padding=0.03)
 
     def mark(self, kept: OperatingPoint) -> None:
