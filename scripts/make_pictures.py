@@ -1,4 +1,4 @@
-"""Write docs/images/: each widget as its first tutorial shows it, and the first canvas.
+"""Write docs/images/: each widget as the first tutorial with it shows it, and the first canvas.
 
 python -m scripts.make_pictures [TUTORIAL_NUMBER...]
 """

@@ -32,6 +32,8 @@ def build() -> Flow:
 
     flow.note("1. Leaves of at least 100 events keep the tree small.", (190, 20), height=60)
     flow.note("2. Click a node in Tree Viewer to list its events.", (500, 20), 220, 60)
-    flow.note("3. Open PRISM to read its rules, the most accurate first.", (460, 480), height=70)
+    flow.note(
+        "3. Open PRISM to read its rules. The first that holds decides.", (460, 480), height=70
+    )
     flow.note("4. One feature is not enough: the stump and 1R fall far behind.", (600, 290))
     return flow

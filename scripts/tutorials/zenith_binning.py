@@ -17,14 +17,14 @@ def build() -> Flow:
     events = flow.file("simulated-showers.csv", at=(60, 330), title="Simulated showers")
     split = flow.add("Data Sampler", at=(200, 330), sampleSizePercentage=70, stratify=True)
     binning = flow.add(
-        "Discretize by Binning", (330, 170), column="zenith", n_bins=10, scale="1/cos² of degrees"
+        "Discretize by Binning", (370, 170), column="zenith", n_bins=10, scale="1/cos² of degrees"
     )
-    to_row = flow.add("Discretization to Example Set", at=(500, 170))
-    base = flow.add("Naive Bayes", at=(500, 520))
-    search = flow.add("Optimize Selection", at=(660, 240))
-    from_row = flow.add("Example Set to Discretization", at=(840, 170))
-    combined = flow.add("Combined Model on Clusters", (980, 310), learner_name="One per bin")
-    compare = flow.add("Test and Score", at=(1140, 460), resampling=OWTestAndScore.TestOnTest)
+    to_row = flow.add("Discretization to Example Set", at=(560, 170))
+    base = flow.add("Naive Bayes", at=(560, 600))
+    search = flow.add("Optimize Selection", at=(760, 290))
+    from_row = flow.add("Example Set to Discretization", at=(990, 170))
+    combined = flow.add("Combined Model on Clusters", (1130, 400), learner_name="One per bin")
+    compare = flow.add("Test and Score", at=(1290, 540), resampling=OWTestAndScore.TestOnTest)
 
     flow.link(events, split)
     for sink in (binning, search, combined, compare):
@@ -38,8 +38,8 @@ def build() -> Flow:
         flow.link(base, sink, "Learner")
     flow.link(combined, compare, "Learner")
 
-    flow.note("1. Ten bins of equal width in 1/cos²(zenith) give nine candidates.", (230, 50), 190)
-    flow.note("2. As a row with a column per edge, they are selected like features.", (480, 50))
-    flow.note("3. The edges that help become bins again, each with its own model.", (790, 50))
-    flow.note("4. On the events set aside, the bins beat one model.", (1040, 540), height=70)
+    flow.note("1. Ten bins of equal width in 1/cos²(zenith) give nine candidates.", (270, 60), 190)
+    flow.note("2. As a row with a column per edge, they are selected like features.", (500, 60))
+    flow.note("3. The edges that help become bins again, each with its own model.", (900, 60))
+    flow.note("4. On the events set aside, the bins beat one model.", (1170, 610), height=70)
     return flow
