@@ -340,3 +340,13 @@ def test_integers_that_a_float_would_round_are_no_features_by_default(tmp_path):
     source = EventSource(tmp_path / "a.csv")
     assert [variable.name for variable in source.domain.attributes] == ["x"]
     assert "'hash' (identifiers)" in source.notes[0]
+
+
+def test_an_orange_header_gives_the_metas_and_the_weight(frame, tmp_path):
+    marked = frame.rename(columns={"shower": "mC#shower", "weight": "w#rate", "class": "cD#class"})
+    marked.to_csv(tmp_path / "events.csv", index=False)
+    test = EventSource(tmp_path / "events.csv", target="class", metas="id").test_set()
+    assert names(test.domain.metas) == ["id", "shower"]
+    assert np.allclose(test.W, frame.set_index("id")["weight"][test.get_column("id")])
+    chosen = EventSource(tmp_path / "events.csv", features=["x", "shower"]).test_set()
+    assert not chosen.has_weights() and not chosen.domain.metas

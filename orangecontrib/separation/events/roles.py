@@ -72,8 +72,14 @@ def assign_roles(backend: Backend, settings: SourceSettings, key: tuple[str, ...
         marked = tuple(f.name for f in backend.schema if GROUP.encode() in (f.metadata or {}))
         groups = marked or stereo_ids(backend.schema.names)
         groups = () if {*groups} & {*(features or ())} else groups
-    backend.require([n for n in (target, weight, *groups, *settings.metas, *(features or ())) if n])
-    taken = dict.fromkeys(settings.metas, "a meta") | dict.fromkeys(groups, "a group column")
+    metas = settings.metas
+    if features is None:  # Then an Orange header is followed, as by ``read_events``.
+        chosen = (target, weight, *metas, *groups)
+        marks = {f.name: _mark(f) for f in backend.schema if f.name not in chosen}
+        weight = weight or next((name for name in marks if marks[name] == "weight"), None)
+        metas += tuple(name for name in marks if marks[name] == "meta")
+    backend.require([n for n in (target, weight, *groups, *metas, *(features or ())) if n])
+    taken = dict.fromkeys(metas, "a meta") | dict.fromkeys(groups, "a group column")
     taken |= {name: role for name, role in ((weight, "the weight"), (target, "the target")) if name}
     if weight and (weight == target or is_text(backend.schema.field(weight).type)):
         raise InputError(f"The weight '{weight}' must be a numeric column other than the target.")
@@ -90,7 +96,7 @@ def assign_roles(backend: Backend, settings: SourceSettings, key: tuple[str, ...
             f"{quoted(unusable)} can't be a feature: '{unusable[0]}' "
             f"{backend.unusable[unusable[0]]}. Leave it out, or make it a meta."
         )
-    metas = tuple(name for name in dict.fromkeys(settings.metas + groups) if name != target)
+    metas = tuple(name for name in dict.fromkeys(metas + groups) if name != target)
     return Roles(key, target, features, metas, groups, weight, left_out)
 
 
@@ -106,8 +112,8 @@ def _reason_against(backend: Backend, field: pa.Field) -> str | None:
         return "identifiers"
     if _WEIGHT.search(name) or _mark(field) == "weight":
         return "weights"
-    if name.lower() in _LABELS or _mark(field) in ("class", "meta"):
-        return "labels and metas"
+    if name.lower() in _LABELS or _mark(field) == "class":
+        return "labels"
     return "times" if pa.types.is_temporal(field.type) else None
 
 
