@@ -1,4 +1,4 @@
-"""Write docs/images/: each widget as the first tutorial with it shows it, and the first canvas.
+"""Write docs/images/: each widget from the first tutorial that feeds it, and the first canvas.
 
 python -m scripts.make_pictures [TUTORIAL_NUMBER...]
 """
@@ -34,7 +34,8 @@ def main(numbers: list[int]) -> None:
             new = {}
             for node in workflow.scheme.nodes:
                 name = Path(node.description.icon).stem
-                if node.description.package == widgets.__name__ and name not in taken:
+                is_fed = workflow.scheme.input_links(node) or not node.input_channels()
+                if node.description.package == widgets.__name__ and is_fed and name not in taken:
                     taken.add(name)
                     new[name] = workflow.widget(node)
             if not new or (numbers and number not in numbers):

@@ -2,6 +2,7 @@ import os
 import shutil
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 import h5py
 import numpy as np
@@ -16,7 +17,7 @@ from Orange.widgets.data.owfile import OWFile
 from Orange.widgets.tests import base
 from orangewidget.utils.filedialogs import RecentPath
 
-from orangecontrib.separation import import_events
+from orangecontrib.separation import EventSource, InputError, import_events
 from orangecontrib.separation.widgets import owimportevents
 from orangecontrib.separation.widgets.owimportevents import OWImportEvents
 
@@ -70,6 +71,12 @@ class TestImportEvents(FolderTest):
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         event = QDropEvent(QPointF(5, 5), Qt.MoveAction, data, Qt.LeftButton, Qt.NoModifier)
         box.dropEvent(event)
+
+    def test_an_error_after_the_import_is_shown(self):
+        with patch.object(EventSource, "opened", side_effect=InputError("Unreadable.")):
+            widget = self.opened()
+            assert self.source(widget) is None
+        assert str(widget.Error.problem) == "Unreadable."
 
     def test_dropped_files_become_a_source(self):
         widget = self.widget

@@ -49,7 +49,7 @@ class OWImportEvents(SeparationWidget):
     def __init__(self) -> None:
         super().__init__()
         self.store_path = resolved_path(self, self.store) if self.store else None
-        self.summary: StoreSummary | None = None
+        self.stored: StoreSummary | None = None
         self.boxes: list[ClassFilesBox] = []
         self._cached = CachedImport(Path(cache_dir(), "separation", "stores"))
         self._add_controls()
@@ -149,7 +149,7 @@ class OWImportEvents(SeparationWidget):
             self.run(lambda job: run_import(classes, target, may_write, job))
 
     def clear_view(self) -> None:
-        self.summary = None
+        self.stored = None
         self.class_view.show_rows([])
         self.column_view.show_rows([])
 
@@ -170,7 +170,7 @@ class OWImportEvents(SeparationWidget):
         self.Outputs.source.send(result.source)
 
     def _show_summary(self, summary: StoreSummary) -> None:
-        self.summary = summary
+        self.stored = summary
         rows = []
         for label, count in summary.class_counts.items():
             tables = [table for table in summary.tables if table.label == label]
@@ -190,7 +190,7 @@ class OWImportEvents(SeparationWidget):
             self.Information.columns("1 column is" if count == 1 else f"{count:,} columns are")
 
     def result_text(self) -> str:
-        return str(self.summary or "")
+        return str(self.stored or "")
 
     def send_report(self) -> None:
         self.report_facts([("Store", self.store_path or "temporary")])
