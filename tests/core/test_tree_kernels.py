@@ -12,8 +12,10 @@ from orangecontrib.separation.core.trees.columns import learn_columns
 from orangecontrib.separation.core.trees.design import designs
 from orangecontrib.separation.core.trees.forest import Tree, TreeSequence
 from orangecontrib.separation.core.trees.grower import grow
-from orangecontrib.separation.core.trees.leaves import leaf_values
+from orangecontrib.separation.core.trees.leaves import leaf_values, side_sums
+from orangecontrib.separation.core.trees.options import TreeOptions
 from orangecontrib.separation.core.trees.passes import UNIT, advance, judge
+from orangecontrib.separation.core.trees.recipe import EFFORTS
 from orangecontrib.separation.core.trees.selection import Selection
 from orangecontrib.separation.core.trees.working_set import draw, gather, to_codes
 
@@ -35,6 +37,11 @@ def naive_leaves(rows, splits):
     for new, (column, threshold, parent) in list(enumerate(splits))[1:]:
         leaves[(leaves == parent) & (rows[:, column] > threshold)] = new
     return leaves
+
+
+def learnt(X, rows):
+    events = Labelled(X, (rows % 2).astype(np.int8), 2, (0,))
+    return learn_columns(events, rows, rows, EFFORTS["fast"])
 
 
 def encoded(encoder, X):
@@ -60,7 +67,8 @@ def test_each_split_is_the_best_of_all_leaves_columns_and_bins(seed, width):
     bins = random.integers(0, 16, (300, width), np.uint8)
     g, h = random.integers(-1000, 1000, 300), random.integers(100, 1000, 300)
     splits, histograms = np.empty((6, 3), np.int32), np.empty((6, -(-width // 8), 16, 8), np.int64)
-    assert grow(bins, (g << 32) + h, 50.0, 0.0, np.ones(99, np.float32), histograms, splits) == 6
+    luck, gains = np.ones(99, np.float32), np.zeros(6)
+    assert grow(bins, (g << 32) + h, 50.0, 0.0, luck, histograms, splits, gains) == 6
 
     def gain(inside, column, cut):
         sides = inside & (bins[:, column] <= cut), inside & (bins[:, column] > cut), inside
@@ -73,6 +81,7 @@ def test_each_split_is_the_best_of_all_leaves_columns_and_bins(seed, width):
             gain(leaves == leaf, *cut) for leaf in range(new) for cut in np.ndindex(width, 15)
         )
         assert gain(leaves == splits[new, 2], *splits[new, :2]) == pytest.approx(best, rel=1e-4)
+        assert gains[new] == pytest.approx(best, rel=1e-3)
 
 
 @given(seeds, st.sampled_from([16, 64]))
@@ -97,7 +106,7 @@ def test_a_working_set_estimates_the_pools_sums():
     weights = random.random((400, 256), np.float32)
     uniform, offsets = random.random(1 << 16, np.float32), random.integers(0, 60_000, 400, np.int32)
     rows, packed = np.empty(weights.size, np.int32), np.empty(weights.size, np.int64)
-    kept, _ = draw(residuals, 0, weights, 1.0, 0.1, uniform, offsets, rows, packed)
+    kept, *_ = draw(residuals, 0, weights, 1.0, 0.1, uniform, offsets, rows, packed)
     r, w = residuals.ravel(), weights.ravel()
     assert kept == pytest.approx((w * (r + 0.1)).sum(), rel=0.03)
     ratio = (packed[:kept] >> 32).sum() / (packed[:kept] & 0xFFFFFFFF).sum()
@@ -131,17 +140,20 @@ def test_a_pass_gives_the_gradients_of_the_log_loss(seed, outputs):
 def test_leaves_take_newton_steps_that_the_ridge_draws_to_their_parent():
     splits, sums = np.zeros((2, 3), np.int32), np.array([[3.0, 2], [-1, 6]])
     values, gains = np.empty((2, 2), np.float32)
-    leaf_values(splits, sums, 0.5, 1e-9, values, gains)
+    sides = side_sums(splits, sums)
+    leaf_values(splits, sides, np.full(2, 0.5), 1e-9, values, gains)
     assert values == pytest.approx([0.75, -1 / 12])
     assert gains[1] == pytest.approx(9 / 2 + 1 / 6 - 4 / 8)
-    leaf_values(splits, sums, 1.0, 2.0, values, gains)
+    leaf_values(splits, sides, np.ones(2), 2.0, values, gains)
     assert values == pytest.approx([(3 + 0.4) / 4, (-1 + 0.4) / 8])
+    leaf_values(splits, sides, np.array([1.0, 0]), 2.0, values, gains)
+    assert values == pytest.approx([0.2, 0.2])
 
 
 @given(st.lists(st.floats(allow_infinity=False), min_size=1, max_size=200))
 def test_few_values_keep_their_order_and_stay_apart(values):
     X, rows = np.array(values)[:, None], np.arange(len(values))
-    encoder = learn_columns(Labelled(X, (rows % 2).astype(np.int8), 2, (0,)), rows, rows)
+    encoder = learnt(X, rows)
     ranks = np.unique(np.nan_to_num(X[:, 0], nan=-np.inf), return_inverse=True)[1]
     assert np.array_equal(encoded(encoder, X)[:, 0], ranks)
 
@@ -149,7 +161,7 @@ def test_few_values_keep_their_order_and_stay_apart(values):
 def test_many_values_are_coded_by_their_edges_and_missing_ones_at_both_ends():
     X = 1.7e9 + np.random.default_rng(0).exponential(size=(5000, 1))
     X[::9], rows = np.nan, np.arange(5000)
-    encoder = learn_columns(Labelled(X, (rows % 2).astype(np.int8), 2, (0,)), rows, rows)
+    encoder = learnt(X, rows)
     codes, known = encoded(encoder, X), ~np.isnan(X[:, 0])
     assert np.array_equal(codes[known, 0], np.searchsorted(encoder.edges[0], X[known, 0]))
     assert len(np.unique(codes[:, 0])) > 240
@@ -162,7 +174,7 @@ def test_oblique_columns_are_their_projections():
     y = random.integers(0, 2, 1000).astype(np.int8)
     X = random.normal(size=(1000, 5)) + random.normal(size=(1000, 1)) * y[:, None] * 2
     rows = Selection(np.arange(1000), np.ones(1000, np.float32))
-    encoder = designs(Labelled(X, y, 2, (0,) * 5), rows, rows, 0)[1][0].encoder
+    encoder = designs(Labelled(X, y, 2, (0,) * 5), rows, rows, TreeOptions())[1][0].encoder
     codes, plan = encoded(encoder, X), encoder.projections.astype(float)
     linear = encoder.normal[np.arange(5), codes[:, :5]] @ plan[:, :5].T + plan[:, 5]
     (bent,) = np.flatnonzero(plan[:, 7])

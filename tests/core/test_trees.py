@@ -1,9 +1,12 @@
 """The built-in trees as a whole."""
 
+import inspect
 import os
 import pickle
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,6 +18,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 
 from orangecontrib.separation.core.labelled import Labelled
 from orangecontrib.separation.core.threads import thread_limit
+from orangecontrib.separation.core.trees.categories import interacting_pairs
 from orangecontrib.separation.core.trees.fit import fit_trees
 from orangecontrib.separation.core.trees.options import TreeOptions
 from orangecontrib.separation.core.trees.selection import Selector
@@ -147,3 +151,71 @@ def test_any_small_table_gives_probabilities(seed, n, n_features, n_classes):
     scores = fit_trees(events, TreeOptions(effort="fast")).probabilities(X)
     assert np.allclose(scores.sum(1), 1)
     assert not scores[:, events.class_weights() == 0].any()
+
+
+def test_two_categories_that_only_tell_together_get_a_column():
+    random = np.random.default_rng(0)
+    C, table = random.integers(0, (30, 40, 20), (80_000, 3)), random.normal(size=(30, 40))
+    truth = table[C[:, 0], C[:, 1]]
+    y, X = random.logistic(size=len(C)) < truth, np.where(random.random(C.shape) < 0.01, np.nan, C)
+    events = labelled(X, y, (30, 40, 20))
+    model = fit_trees(events.take(slice(20_000, None)), TreeOptions(30))
+    assert [(row[2], row[4]) for row in model.encoder.categorical if row[5]] == [(0, 1)]
+    best = roc_auc_score(y[:20_000], truth[:20_000])
+    assert area(model, events.take(slice(20_000))) > best - 0.025
+    assert model.importances[:2].sum() > 0.9
+
+
+def test_categories_that_add_up_get_no_column_in_common():
+    random = np.random.default_rng(0)
+    C = random.integers(0, 12, (60_000, 4))
+    events = labelled(C * 1.0, random.logistic(size=len(C)) < np.sin(C).sum(1) / 4, (12,) * 4)
+    assert interacting_pairs(events, np.arange(len(C)), 0) == []
+
+
+def test_trees_stay_large_only_while_their_last_splits_are_real():
+    random = np.random.default_rng(0)
+    X = random.random((200_000, 4))
+    simple = random.logistic(size=len(X)) < 2 * X[:, 0] - 1
+    intricate = np.sin(25 * X[:, :3]).sum(1) + np.sin(40 * X[:, 0] * X[:, 1]) > 0
+    leaves = [
+        fit_trees(labelled(X, y), TreeOptions(30)).leaf_counts[-1] for y in (simple, intricate)
+    ]
+    assert leaves[0] < 64 < 200 < leaves[1]
+
+
+def test_many_members_do_not_fit_the_noise_of_a_large_table():
+    train, test = simulated(150_000), simulated(100_000, 1)
+    best = roc_auc_score(test.y, test.X[:, 0] + test.X[:, 1] * test.X[:, 2])
+    assert area(fit_trees(train, TreeOptions(200)), test) > best - 0.004
+
+
+@SIZES
+def test_scores_follow_the_weights(n):
+    train, test = simulated(n), simulated(20_000, 1)
+    weights = np.where(train.y, 0.1, 1.0) * np.random.default_rng(0).exponential(size=n)
+    model = fit_trees(labelled(train.X, train.y, weights=weights), TreeOptions(20))
+    mean = np.average(model.probabilities(test.X)[:, 1], weights=np.where(test.y, 0.1, 1.0))
+    assert mean == pytest.approx(np.average(train.y, weights=weights), abs=0.015)
+
+
+@pytest.mark.slow
+def test_compiled_code_is_cached_when_the_package_cannot_be_written(tmp_path):
+    package = tmp_path / "site" / "orangecontrib"
+    source = Path(inspect.getfile(Labelled)).parents[2]
+    shutil.copytree(source, package, ignore=shutil.ignore_patterns("__pycache__"))
+    for folder in [path for path in package.rglob("*") if path.is_dir()]:
+        (folder / "__pycache__").touch()  # Root may write anywhere, but not into a file.
+    script = """
+import numpy as np
+from orangecontrib.separation import Ada2BoostClassifier
+from orangecontrib.separation.core.trees import grower
+Ada2BoostClassifier(iterations=2).fit(np.arange(80.0).reshape(-1, 2), np.arange(40) % 2)
+print(grower.__file__, len(grower.grow.stats.cache_misses))
+"""
+    places = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path / "cache")}
+    environment = {k: v for k, v in os.environ.items() if k != "NUMBA_CACHE_DIR"} | places
+    command = [sys.executable, "-c", script]
+    for misses in ("1", "0"):
+        printed = subprocess.check_output(command, cwd=package.parent, env=environment, text=True)
+        assert printed.startswith(str(package)) and printed.split()[-1] == misses

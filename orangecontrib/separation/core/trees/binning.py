@@ -49,17 +49,17 @@ def code_categorical(
 ) -> None:
     """Look each event's category up in the row of ``tables`` that ``variants`` names.
 
-    A row of ``plan`` is (column, feature, offset in the tables, size); the entry after the
-    last category is for anything else. A bundle has a negative feature ``~f``: its categories
-    are the rows (feature, value when off) of ``flags`` from ``f`` on, and the last one that is
-    on counts.
+    A row of ``plan`` is (column, offset in the tables, feature, size, second feature, its size
+    or 0); the entry after a feature's last category is for anything else. A bundle has a negative
+    feature ``~f``: its categories are the rows (feature, value when off) of ``flags`` from ``f``
+    on, and the last one that is on counts.
     """
     n_rows, n_features = X.shape
     found = np.empty(BLOCK, np.int64)
     for block in range(len(codes)):
         first, rows = block * BLOCK, min(BLOCK, n_rows - block * BLOCK)
         for entry in range(len(plan)):
-            feature, offset, size = plan[entry, 1], plan[entry, 2], plan[entry, 3]
+            offset, feature, size = plan[entry, 1], plan[entry, 2], plan[entry, 3]
             if feature >= 0:
                 for row in range(rows):
                     value = at(X, (first + row) * n_features + feature)
@@ -72,6 +72,11 @@ def code_categorical(
                     for row in range(rows):
                         if abs(at(X, source + row * n_features) - off) > 0:
                             store(found, row, category)
+            feature, size = plan[entry, 4], plan[entry, 5]
+            for row in range(rows if size else 0):
+                value = at(X, (first + row) * n_features + feature)
+                second = int(value) if 0 <= value < size else size
+                store(found, row, at(found, row) * (size + 1) + second)
             target = (block * codes.shape[1] + plan[entry, 0]) * BLOCK
             for row in range(rows):
                 table = at(variants, first + row) * tables.shape[1] + offset

@@ -7,7 +7,7 @@ from .columns import learn_columns
 from .oblique import with_oblique_columns
 from .options import TreeOptions
 from .pool import Pool
-from .recipe import SMALL, pilot_recipe
+from .recipe import EFFORTS, SMALL, pilot_recipe, planned_members
 from .selection import Selection
 from .training import Design, train
 
@@ -17,6 +17,9 @@ _ROWS_PER_INPUT = 40
 _EIGENVECTORS = 12
 _TRIPLES = 26
 _PILOT_ROWS = 7_000
+#: Plain columns catch up when they get the whole pool, so oblique ones need this lead in loss.
+_LEAD_ON_A_SAMPLE = 0.02
+_MEMBERS_WORTH_A_PILOT = 50
 
 
 def _merit(codes: np.ndarray, levels: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -36,13 +39,13 @@ def _merit(codes: np.ndarray, levels: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def designs(
-    events: Labelled, pool: Selection, sample: Selection, seed: int
+    events: Labelled, pool: Selection, sample: Selection, options: TreeOptions
 ) -> list[tuple[Design, Pool]]:
     """The plain columns and, if there are two or more, those with the oblique ones added.
 
     Each comes with the sample in its codes.
     """
-    encoder = learn_columns(events, pool.rows, sample.rows)
+    encoder = learn_columns(events, pool.rows, sample.rows, EFFORTS[options.effort])
     coded = Pool.of(events, sample, encoder, learnt=True)
     codes = coded.columns(slice(None))
     merit = _merit(codes, encoder.levels, coded.y)
@@ -60,7 +63,7 @@ def designs(
         coded.y,
         most=_EIGENVECTORS,
         triples=_TRIPLES if len(pool) < SMALL else 0,
-        random=np.random.default_rng(seed),
+        random=np.random.default_rng(options.seed),
     )
     coded = coded.extended(encoder)
     extra = slice(len(merit), None)
@@ -88,9 +91,9 @@ def pilot_losses(
     return np.array(losses)
 
 
-def is_oblique_better(losses: np.ndarray, n_held: int) -> bool:
+def is_oblique_better(losses: np.ndarray, n_held: int, lead: float = 0.003) -> bool:
     """Whether the pilots show that the oblique columns are worth their time and their risk."""
-    return bool(losses[1] < (0.997 - 0.5 / max(n_held, 1) ** 0.5) * losses[0])
+    return bool(losses[1] < (1 - lead - 0.5 / max(n_held, 1) ** 0.5) * losses[0])
 
 
 def chosen_design(
@@ -102,7 +105,8 @@ def chosen_design(
 ) -> Design:
     """The better design by a pilot or, where there is no time for one, by its best column."""
     (plain, _), (oblique, _) = candidates[0], candidates[-1]
-    if options.effort == "fast":
+    if options.effort == "fast" and planned_members(options) < _MEMBERS_WORTH_A_PILOT:
         return oblique if oblique.merit.max() > 1.25 * plain.merit.max() else plain
     losses = pilot_losses(candidates, priors, events, held, options.seed)
-    return oblique if is_oblique_better(losses, min(len(held), _PILOT_ROWS)) else plain
+    is_better = is_oblique_better(losses, min(len(held), _PILOT_ROWS), _LEAD_ON_A_SAMPLE)
+    return oblique if is_better else plain

@@ -72,7 +72,7 @@ def _fit_large(
     sample, _ = selector.select(EFFORTS[options.effort].sample, n_held, seed)
     held = held.thinned(2 * _MOST_HELD_OUT)
     design = chosen_design(
-        designs(events, rows, sample, seed), selector.priors, events, held, options
+        designs(events, rows, sample, options), selector.priors, events, held, options
     )
     pool = Pool.of(events, rows, design.encoder, learnt=True)
     held_out = Pool.of(events, held, design.encoder, learnt=False) if len(held) else None
@@ -107,14 +107,14 @@ def _fit_small(
     priors, trials = selector.priors, []
     for mask in _trial_folds(events, everything.rows, seed):
         rows, held = (selector.weighed(everything.rows[part]) for part in (~mask, mask))
-        trials.append((designs(events, rows, rows, seed), held))
+        trials.append((designs(events, rows, rows, options), held))
     losses = (pilot_losses(found, priors, events, held, seed) for found, held in trials)
     choice = (
         -1
         if is_oblique_better(sum(losses, np.zeros(2)), sum(len(held) for _, held in trials))
         else 0
     )
-    final = designs(events, everything, everything, seed)[choice]
+    final = designs(events, everything, everything, options)[choice]
     recipe = choose_recipe(options, selector.counts, final[0].encoder, small=True)
     curves: list[list[Round]] = []
 
@@ -164,7 +164,7 @@ def fit_trees_on_draws(
 
     selector, judges = Selector(_only(first, seen), rescale), whole(validation)
     priors, (sample, _) = selector.priors, selector.select(EFFORTS[options.effort].sample, 0, seed)
-    design = chosen_design(designs(*whole(first), sample, seed), priors, *judges, options)
+    design = chosen_design(designs(*whole(first), sample, options), priors, *judges, options)
     pools = [Pool.of(*whole(first), design.encoder, learnt=True)]
     del first, selector
 

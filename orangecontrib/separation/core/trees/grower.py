@@ -38,9 +38,11 @@ def grow(
     luck: np.ndarray,
     histograms: np.ndarray,
     splits: np.ndarray,
+    split_gains: np.ndarray,
 ) -> int:
     """Fill ``splits`` with (working set's column, last bin on the left, parent); count the leaves.
 
+    ``split_gains`` gets the gain of each split.
     Only the smaller child is counted; the larger is its parent's histogram less that.
     Each leaf weighs its columns' gains by the next few numbers of ``luck``.
     """
@@ -88,6 +90,7 @@ def grow(
                 break
             gap += 1
         splits[new, 0], splits[new, 1], splits[new, 2] = column, cut + (gap + new % 2) // 2, parent
+        split_gains[new] = top_gain
         if new == most - 1:
             break
 

@@ -8,33 +8,46 @@ _LONGEST_STEP = 4.0
 
 
 @kernel
+def side_sums(splits: np.ndarray, sums: np.ndarray) -> np.ndarray:
+    """From ``sums[leaf, (gradient, hessian)]``, those of each ``[split, side]``.
+
+    The root, as split 0, has all events on its first side.
+    """
+    node, sides = sums[: len(splits)].copy(), np.zeros((len(splits), 2, 2))
+    for part in range(2):
+        for split in range(len(splits) - 1, 0, -1):
+            parent = splits[split, 2]
+            sides[split, 0, part], sides[split, 1, part] = node[parent, part], node[split, part]
+            node[parent, part] += node[split, part]
+        sides[0, 0, part] = node[0, part]
+    return sides
+
+
+@kernel
 def leaf_values(
     splits: np.ndarray,
-    sums: np.ndarray,
-    rate: float,
+    sides: np.ndarray,
+    rates: np.ndarray,
     ridge: float,
     values: np.ndarray,
     gains: np.ndarray,
 ) -> None:
-    """Fill ``values`` and each split's gain from ``sums[leaf, (gradient, hessian)]``.
+    """Fill ``values`` and each split's gain.
 
-    Each node takes a Newton step, which ``ridge`` draws towards its parent's step. So a split
-    with little evidence changes little, and large trees are safe on noisy tables.
+    Each node takes a Newton step, which ``ridge`` draws towards its parent's step. A split adds
+    its rate times the difference. So a split with little evidence changes little.
     """
-    size = len(splits)
-    node, sides, steps = sums[:size].copy(), np.empty((size, 2, 2)), np.empty(size)
-    for split in range(size - 1, 0, -1):
+    steps = np.empty(len(splits))
+    steps[0], gains[0] = sides[0, 0, 0] / (sides[0, 0, 1] + ridge), 0
+    values[0], longest = rates[0] * steps[0], _LONGEST_STEP * rates[0]
+    for split in range(1, len(splits)):
         parent = splits[split, 2]
-        for part in range(2):
-            sides[split, 0, part], sides[split, 1, part] = node[parent, part], node[split, part]
-            node[parent, part] += node[split, part]
-    steps[0], gains[0] = node[0, 0] / (node[0, 1] + ridge), 0
-    for split in range(1, size):
-        parent = splits[split, 2]
-        pull = ridge * steps[parent]
+        before, value = steps[parent], values[parent]
         left_h, right_h = sides[split, 0, 1] + ridge, sides[split, 1, 1] + ridge
-        left = steps[parent] = (sides[split, 0, 0] + pull) / left_h
-        right = steps[split] = (sides[split, 1, 0] + pull) / right_h
+        left = steps[parent] = (sides[split, 0, 0] + ridge * before) / left_h
+        right = steps[split] = (sides[split, 1, 0] + ridge * before) / right_h
         gains[split] = (left - right) ** 2 * left_h * right_h / (left_h + right_h)
-    for leaf in range(size):
-        values[leaf] = rate * min(max(steps[leaf], -_LONGEST_STEP), _LONGEST_STEP)
+        values[parent] = value + rates[split] * (left - before)
+        values[split] = value + rates[split] * (right - before)
+    for leaf in range(len(splits)):
+        values[leaf] = min(max(values[leaf], -longest), longest)

@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,7 +25,7 @@ class TreeTask:
     """Grow ``members`` trees for each output on these residuals.
 
     ``pull`` is each output's sum of weight · |residual|, and ``weight`` the sum of the weights.
-    ``chances`` weighs the columns in each output's draw.
+    ``chances`` weighs the columns in each output's draw, and ``leaves`` limits its trees.
     """
 
     pool: Pool
@@ -32,11 +33,21 @@ class TreeTask:
     pull: np.ndarray
     weight: float
     chances: np.ndarray
+    leaves: list[int]
     members: int
 
 
-#: A tree's splits, and the columns that were on offer.
-Grown = tuple[np.ndarray, np.ndarray]
+class Grown(NamedTuple):
+    """A tree's splits, and the columns that were on offer.
+
+    ``by_chance`` is what each split would gain on the pool if it were noise. ``overlap`` is the
+    share of the pool's information that the working set had.
+    """
+
+    splits: np.ndarray
+    offered: np.ndarray
+    by_chance: np.ndarray
+    overlap: float
 
 
 class TreeFitter:
@@ -100,19 +111,22 @@ class TreeFitter:
         mean_residual = max(task.pull[output] / task.weight, 1e-6)
         floor = recipe.floor * mean_residual
         rate = recipe.working_set / (task.weight * (mean_residual + floor))
-        kept, noise = draw(
+        kept, noise, overlap, scale = draw(
             task.residuals, output, pool.weights, rate, floor, self._uniform, offsets, rows, packed
         )
         gather(pool.codes, rows[:kept], columns, self._levels, shifts, recipe.bins, coarse, bins)
-        splits = np.empty((recipe.leaves, 3), np.int32)
+        splits = np.empty((task.leaves[output], 3), np.int32)
+        gains = np.zeros(len(splits))
         size = grow(
             bins[:kept],
             packed,
-            noise + 1,
-            recipe.least_gain * noise,
+            noise * scale + 1,
+            recipe.least_gain * noise * scale,
             self._luck[offsets[0] // 2 :],
             histograms,
             splits,
+            gains,
         )
         to_codes(splits[:size], columns, coarse)
-        return splits[:size], columns
+        by_chance = overlap * (noise * (1 - overlap) + gains[:size] * (overlap / scale))
+        return Grown(splits[:size], columns, by_chance, overlap)

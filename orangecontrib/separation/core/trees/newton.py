@@ -4,8 +4,9 @@ import numpy as np
 
 from ..threads import parallel_ranges
 from .forest import Tree, TreeSequence
-from .leaves import leaf_values
+from .leaves import leaf_values, side_sums
 from .members import Grown, TreeTask
+from .pace import Pace
 from .passes import UNIT, advance, judge
 from .pool import Pool
 from .recipe import Recipe
@@ -32,6 +33,7 @@ class NewtonRule:
         self._trees: list[Tree] = []
         self._merit = np.tile(merit / merit.max(), (self._outputs, 1))
         self._splits = np.zeros((self._outputs, MOST_LEAVES, 3), np.int32)
+        self._paces = [Pace(recipe) for _ in range(self._outputs)]
         self._judged = 0
         if held_out:
             self._held_scores = self.sequence().scores(held_out.codes)
@@ -61,7 +63,9 @@ class NewtonRule:
         recipe = self._recipe
         chances = (self._merit / self._merit.mean(1, keepdims=True) + 0.1) ** recipe.greed
         members = min(most, recipe.members_at_once(self._outputs))
-        return TreeTask(self._pool, self._residuals, self._pull, self._weight, chances, members)
+        leaves = [pace.leaves for pace in self._paces]
+        state = (self._pool, self._residuals, self._pull, self._weight)
+        return TreeTask(*state, chances, leaves, members)
 
     def update(self, task: TreeTask, fitted: list[Grown]) -> None:
         left = self._pull.sum() / self._first_pull
@@ -69,17 +73,19 @@ class NewtonRule:
         values = np.zeros((0, MOST_LEAVES), np.float32)
         for first in range(0, len(fitted), self._outputs):
             member = fitted[first : first + self._outputs]
-            for output, (splits, _) in enumerate(member):
-                self._splits[output, : len(splits)] = splits
-            sums = self._advance(values, np.array([len(splits) for splits, _ in member]))
+            for output, grown in enumerate(member):
+                self._splits[output, : len(grown.splits)] = grown.splits
+            sums = self._advance(values, np.array([len(grown.splits) for grown in member]))
             values = np.empty((self._outputs, MOST_LEAVES), np.float32)
-            for output, (splits, offered) in enumerate(member):
-                size = len(splits)
+            for output, grown in enumerate(member):
+                splits, size = grown.splits, len(grown.splits)
+                sides = side_sums(splits, sums[output])
+                rates = self._paces[output].rates(grown, sides, rate, self._noise)
                 tree = Tree(splits, values[output, :size], np.empty(size, np.float32))
-                leaf_values(splits, sums[output], rate, ridge, tree.values, tree.gains)
+                leaf_values(splits, sides, rates, ridge, tree.values, tree.gains)
                 self._trees.append(tree)
                 if self._recipe.greed:
-                    _credit(self._merit[output], tree, offered)
+                    _credit(self._merit[output], tree, grown.offered)
         self._settle(values)
 
     def validation(self) -> tuple[float, float] | None:

@@ -20,14 +20,18 @@ class Effort(NamedTuple):
     pool: int
     pool_per_member: int
     working_set: int
+    bins: int
     members: int
     members_if_small: int
+    rows_per_category: int
+    #: Rows in which to look for categorical features that interact.
+    rows_for_pairs: int
 
 
 EFFORTS = {
-    "fast": Effort(8_000, 250_000, 2_200, 20_000, 60, 150),
-    "balanced": Effort(20_000, 1_000_000, 14_000, 70_000, 160, 800),
-    "thorough": Effort(40_000, 4_000_000, 50_000, 120_000, 1_000, 2_500),
+    "fast": Effort(8_000, 250_000, 2_200, 20_000, 48, 60, 150, 300, 0),
+    "balanced": Effort(20_000, 1_000_000, 14_000, 70_000, 64, 160, 800, 1_500, 60_000),
+    "thorough": Effort(40_000, 4_000_000, 50_000, 200_000, 128, 1_000, 2_500, 6_000, 200_000),
 }
 
 
@@ -53,7 +57,14 @@ class Recipe:
     fading_ridge: float = 0.0
     #: Whether steps get longer once less than half of the residuals is left.
     hurry: bool = False
+    #: The root mean square of a tree's step in log-odds, for ``Pace``. With 0, the rate and the
+    #: number of leaves are fixed.
+    stride: float = 0.0
     patience: int = 40
+
+    def rate_cap(self, rate: float) -> float:
+        """The highest rate that ``Pace`` may make of ``rate``."""
+        return min(_HIGHEST_RATE, 1.4 * rate)
 
     def rate_at(self, left: float) -> float:
         """The learning rate when the share ``left`` of the first absolute residuals is left."""
@@ -70,10 +81,14 @@ class Recipe:
         return 1 if outputs > 1 else 4 if self.rate <= 0.06 else 2
 
 
+def planned_members(options: TreeOptions) -> int:
+    """The members to prepare a large table for. With a given rate, any number gets the same."""
+    return (not options.learning_rate and options.iterations) or EFFORTS[options.effort].members
+
+
 def pool_size(options: TreeOptions, X: np.ndarray, n_classes: int) -> int:
     """How many events to code: what the members can use, in less memory than the table's."""
-    effort = EFFORTS[options.effort]
-    members = (not options.learning_rate and options.iterations) or effort.members
+    effort, members = EFFORTS[options.effort], planned_members(options)
     outputs = n_classes if n_classes > 2 else 1
     bytes_per_event = 1.25 * X.shape[1] + 40 + 12 * outputs
     by_memory = max(200_000, 0.8 * 8 * X.size / bytes_per_event)
@@ -121,20 +136,21 @@ def choose_recipe(
         oblique = len(encoder.projections) > 0
         recipe = Recipe(
             members=members,
-            rate=min(0.5, max(9.5 / members, min(25 / members, evidence**0.5 / 1250))),
+            rate=min(0.5, max(9.5 / members, min(max(0.1, 25 / members), evidence**0.5 / 1250))),
             working_set=int(min(effort.working_set, n_events / 4, 2_000 + 6 * evidence)),
             floor=0.1,
             leaves=int(np.clip(evidence / 64, 16, 256)),
             columns=min(32, max(4, encoder.n_columns * 3 // (3 + 2 * oblique))),
-            bins=48 if options.effort == "fast" else 64,
+            bins=effort.bins,
             greed=0.5,
             least_gain=1.5,
-            fading_ridge=300,
+            fading_ridge=min(300, 30 + evidence / 30),
+            stride=max(0.012, 4.5 / members),
             hurry=True,
         )
     if options.learning_rate:
         members = options.iterations or max(members, min(5_000, int(25 / options.learning_rate)))
-        recipe = replace(recipe, members=members, rate=options.learning_rate, hurry=False)
+        recipe = replace(recipe, members=members, rate=options.learning_rate, hurry=False, stride=0)
     if options.smoothing is not None:
         recipe = replace(recipe, ridge=options.smoothing, fading_ridge=0)
     return recipe

@@ -23,11 +23,12 @@ def draw(
     offsets: np.ndarray,
     rows: np.ndarray,
     packed: np.ndarray,
-) -> tuple[int, float]:
+) -> tuple[int, float, float, float]:
     """Keep each event with probability p = rate · weight · (|residual| + floor), weighed by 1/p.
 
     Block ``b`` takes its random numbers from ``uniform``, from ``offsets[b]`` on. Returns how
-    many ``rows`` were kept, and the gain of a split on pure noise in the units of ``packed``.
+    many ``rows`` were kept, the gain of a split on pure noise, the share of that noise which is
+    the pool's own and not the draw's, and the factor on the numbers in ``packed``.
     """
     n_blocks, outputs, _ = residuals.shape
     rate, floor, one = np.float32(rate), np.float32(floor), np.float32(1)
@@ -48,20 +49,22 @@ def draw(
                 chosen &= chosen - 1
                 kept += 1
 
-    size_sum = square_sum = hessian_sum = 1e-30
+    size_sum = square_sum = own_sum = hessian_sum = 1e-30
     for index in range(kept):
         size, weight = abs(at(drawn, index)), at(drawn, len(rows) + index)
-        weight /= min(one, (size + floor) * weight * rate)
+        chance = min(one, (size + floor) * weight * rate)
+        weight /= chance
         store(drawn, len(rows) + index, weight)
         size_sum += weight * size
         square_sum += (weight * size) ** 2
+        own_sum += (weight * size) ** 2 * chance
         hessian_sum += weight * size * (one - size)
     scale = np.float32(_FIXED_POINT / max(size_sum, 1e-20))
     for index in range(kept):
         residual, weight = at(drawn, index), at(drawn, len(rows) + index) * scale
         hessian = abs(residual) * (one - abs(residual))
         store(packed, index, pack(weight * residual, weight * hessian))
-    return kept, square_sum / max(hessian_sum, size_sum / 100) * scale
+    return kept, square_sum / max(hessian_sum, size_sum / 100), own_sum / square_sum, scale
 
 
 @kernel
