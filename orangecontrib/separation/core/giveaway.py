@@ -14,6 +14,7 @@ from .errors import quoted
 from .labelled import Labelled
 
 _CANDIDATES = 40_000
+_VALUES_AT_ONCE = 12_000
 _LEAST_PER_CLASS = 30
 _COMMON_VALUE = 8  # So many events with one value are no coincidence, and no single stereo event.
 _PERFECT, _STRONG, _ABOVE_SMOOTH, _MISSING_GAP = 0.98, 0.8, 0.12, 0.7
@@ -40,12 +41,17 @@ def giveaways(events: Labelled, names: Sequence[str]) -> dict[str, str]:
     """What is wrong with each suspect feature, judged on a bounded sample."""
     rows = _sample(events)
     classes, y = np.unique(events.y[rows], return_inverse=True)
-    found = {}
-    for name, column, categories in zip(names, events.X[rows].T, events.categories, strict=True):
-        finding = _finding(column, y, bool(categories)) if len(classes) > 1 else None
-        if finding or is_simulation_truth(name):
-            found[name] = finding or _NAMED_AS_TRUTH
-    return found
+    findings = np.full(len(names), "", object)
+    if len(classes) > 1:
+        X, categorical = events.X[rows].T, np.array(events.categories) > 0
+        step = 1 + _VALUES_AT_ONCE // len(rows)
+        for part in (slice(at, at + step) for at in range(0, len(X), step)):
+            findings[part] = _findings(np.ascontiguousarray(X[part]), y, categorical[part])
+    return {
+        name: finding or _NAMED_AS_TRUTH
+        for name, finding in zip(names, findings, strict=True)
+        if finding or is_simulation_truth(name)
+    }
 
 
 def describe_giveaways(found: Mapping[str, str], advice: str = _ADVICE) -> list[str]:
@@ -76,36 +82,48 @@ def _sample(events: Labelled) -> np.ndarray:
     return np.concatenate([rows[:0], *(part for part in parts if len(part) >= _LEAST_PER_CLASS)])
 
 
-def _finding(column: np.ndarray, y: np.ndarray, categorical: bool) -> str | None:
-    unknown = np.isnan(column)
-    if unknown.any():
-        if np.ptp(np.bincount(y, unknown) / np.bincount(y)) >= _MISSING_GAP:
-            return _BY_ABSENCE
-        column = np.where(unknown, np.inf, column)
-    order = np.argsort(column)
-    values, y = column[order], y[order]
-    starts = np.flatnonzero(np.r_[True, values[1:] != values[:-1]])
-    counts = np.diff(starts, append=len(y))
-    common = (counts >= _COMMON_VALUE) | categorical
-    borders = common | np.r_[False, common[:-1]]
+def _findings(columns: np.ndarray, y: np.ndarray, categorical: np.ndarray) -> np.ndarray:
+    """What is wrong with each of ``columns[feature, event]``, or the empty string."""
+    found, sizes, n = np.full(len(columns), "", object), np.bincount(y), len(y)
 
-    def accuracy(width: int, borders: np.ndarray | bool) -> float:
-        cells = np.cumsum((np.diff(starts // width, prepend=0) > 0) | borders)
-        return _balanced_accuracy(np.repeat(cells, counts), y)
+    def shares(flags: np.ndarray) -> np.ndarray:
+        return np.array([flags[:, y == label].mean(1) for label in range(len(sizes))])
 
-    fine = accuracy(max(4, len(y) // 128), borders)
-    if fine >= _STRONG and not categorical:
-        repeated = np.bincount(y, np.repeat(common, counts)) / np.bincount(y)
-        has_few_values = fine >= _PERFECT and repeated.max() >= _PERFECT
-        if has_few_values or fine - accuracy(len(y) // 10, False) >= _ABOVE_SMOOTH:
-            return _BY_VALUES
-    return _BY_SEPARATING if fine >= _PERFECT else None
+    unknown = np.isnan(columns)
+    if has_unknown := unknown.any():
+        columns = np.where(unknown, np.inf, columns)
+    order = np.argsort(columns)
+    values, labels = np.sort(columns), y.take(order).ravel()
+    is_start = np.ones(values.shape, bool)
+    np.not_equal(values[:, 1:], values[:, :-1], out=is_start[:, 1:])
+    starts = np.flatnonzero(is_start)
+    counts, feature = np.diff(starts, append=values.size), starts // n
+    common = (counts >= _COMMON_VALUE) | categorical.take(feature)
+
+    def accuracy(width: int, borders: np.ndarray | bool) -> np.ndarray:
+        is_new = (
+            np.diff((starts + feature * (width - n % width)) // width, prepend=-1) > 0
+        ) | borders
+        recalls = _recalls(np.repeat(np.cumsum(is_new) - 1, counts), labels, sizes)
+        return np.bincount(feature[is_new], recalls)
+
+    fine = accuracy(max(4, n // 128), common | np.roll(common, 1))
+    found[fine >= _PERFECT] = _BY_SEPARATING
+    if (strong := (fine >= _STRONG) & ~categorical).any():
+        repeated = np.empty(values.shape, bool)
+        np.put_along_axis(repeated, order, np.repeat(common, counts).reshape(values.shape), 1)
+        has_few_values = (fine >= _PERFECT) & (shares(repeated).max(0) >= _PERFECT)
+        is_rough = fine - accuracy(n // 10, False) >= _ABOVE_SMOOTH
+        found[strong & (has_few_values | is_rough)] = _BY_VALUES
+    if has_unknown:
+        found[np.ptp(shares(unknown), 0) >= _MISSING_GAP] = _BY_ABSENCE
+    return found
 
 
-def _balanced_accuracy(cells: np.ndarray, y: np.ndarray) -> float:
-    """The mean recall when each event gets the class of the other events in its cell."""
-    sizes = np.bincount(y)
-    shape = (cells[-1] + 1, len(sizes))
-    counts = np.bincount(cells * shape[1] + y, minlength=shape[0] * shape[1]).reshape(shape)
-    runner_up = np.sort(counts / sizes, axis=1)[:, -2:-1]
-    return float((counts * ((counts - 1) / sizes > runner_up) / sizes).sum() / len(sizes))
+def _recalls(cells: np.ndarray, y: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Each cell's part of the mean recall, when an event gets the class of the others in it."""
+    n_cells, sizes = cells[-1] + 1, sizes[:, None]
+    counts = np.bincount(y * n_cells + cells, minlength=len(sizes) * n_cells).reshape(-1, n_cells)
+    shares = counts / sizes
+    runner_up = shares.min(0) if len(sizes) == 2 else np.sort(shares, 0)[-2]
+    return (shares * ((counts - 1) / sizes > runner_up)).mean(0)
