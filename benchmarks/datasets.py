@@ -15,7 +15,8 @@ from orangecontrib.separation import simulate_showers
 CACHE = Path(__file__).parent / "cache"
 
 
-def _table(X: np.ndarray, y: np.ndarray, categories: dict[int, int] | None = None) -> Table:
+def table_of(X: np.ndarray, y: np.ndarray, categories: dict[int, int] | None = None) -> Table:
+    """``categories`` has the number of values of each categorical column."""
     features = [
         DiscreteVariable(f"x{j}", [str(value) for value in range(categories[j])])
         if categories and j in categories
@@ -33,7 +34,7 @@ def _from_frame(frame: pd.DataFrame, label: str | int) -> Table:
         if not pd.api.types.is_numeric_dtype(frame[name]):
             frame[name], values = pd.factorize(frame[name], sort=True)
             categories[position] = len(values)
-    return _table(frame.to_numpy(float), y, categories)
+    return table_of(frame.to_numpy(float), y, categories)
 
 
 def reference(name: str) -> Path:
@@ -104,7 +105,7 @@ def noisy(n: int = 1_500_000) -> Table:
     y = random.logistic(size=n) < logit
     Z[:, ::3] = np.exp(Z[:, ::3])
     Z[random.random(n) < 0.15, 2] = np.nan
-    return _table(np.hstack([Z, C]), y, dict(enumerate(sizes, 14)))
+    return table_of(np.hstack([Z, C]), y, dict(enumerate(sizes, 14)))
 
 
 def wide(n: int = 500_000, n_features: int = 200) -> Table:
@@ -115,4 +116,4 @@ def wide(n: int = 500_000, n_features: int = 200) -> Table:
     logit = Z[:, :10] @ np.linspace(0.6, 0.1, 10) + 0.6 * Z[:, 10] * Z[:, 11] - 0.4 * Z[:, 12] ** 2
     logit += 1.2 * (Z[:, 13] > 1) + 0.8 * np.abs(Z[:, 14]) + 0.5 * Z[:, 0] * Z[:, 15]
     logit += np.sin(2 * Z[:, 16]) + 0.7 * np.maximum(Z[:, 17], Z[:, 18]) + random.logistic(size=n)
-    return _table(X, logit > np.quantile(logit, 0.99))
+    return table_of(X, logit > np.quantile(logit, 0.99))

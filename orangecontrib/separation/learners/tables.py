@@ -49,9 +49,14 @@ def with_known_target(data: Table, *, regression: bool = False) -> tuple[Table, 
     return data[~unknown], [f"{count:,} rows with an unknown label were left out."]
 
 
+def dense_features(data: Table) -> np.ndarray:
+    """The features as a dense array. A dense table is not copied."""
+    return data.X.toarray() if scipy.sparse.issparse(data.X) else data.X
+
+
 def features_of(data: Table) -> np.ndarray:
-    """The features as a dense array without infinite values. A dense table is not copied."""
-    X = data.X.toarray() if scipy.sparse.issparse(data.X) else data.X
+    """The dense features, checked for infinite values."""
+    X = dense_features(data)
     check_no_infinity(X, [variable.name for variable in data.domain.attributes])
     return X
 

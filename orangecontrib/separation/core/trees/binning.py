@@ -10,16 +10,20 @@ _LANES = 64
 
 
 @kernel
-def code_numeric(X: np.ndarray, plan: np.ndarray, edges: np.ndarray, codes: np.ndarray) -> None:
+def code_numeric(X: np.ndarray, plan: np.ndarray, edges: np.ndarray, codes: np.ndarray) -> bool:
     """Count the edges below each value: first among every 16th edge, then among 16.
 
     A row of ``edges`` has 256, padded with infinity. A row of ``plan`` is (column, feature,
     code for missing, twin). If twin is not 0, the next column gets the same codes less one,
-    with twin for missing.
+    with twin for missing. Returns whether ``X`` is free of infinite values; that check reads
+    each block in order, which is also the fastest way to get it into the cache.
     """
     n_rows, n_features = X.shape
     sparse = edges[:, 15::16].copy()
+    infinite, values = False, BLOCK * n_features
     for block in range(len(codes)):
+        for cell in range(block * values, min((block + 1) * values, X.size)):
+            infinite |= abs(at(X, cell)) == np.inf
         for entry in range(len(plan)):
             source = block * BLOCK * n_features + plan[entry, 1]
             target = (block * codes.shape[1] + plan[entry, 0]) * BLOCK
@@ -36,6 +40,7 @@ def code_numeric(X: np.ndarray, plan: np.ndarray, edges: np.ndarray, codes: np.n
             if twin:
                 for row in range(target, target + BLOCK):
                     store(codes, row + BLOCK, at(codes, row) - 1 if at(codes, row) else twin)
+    return not infinite
 
 
 @kernel

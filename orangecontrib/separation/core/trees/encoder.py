@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ..errors import InputError
 from ..stored import Stored
 from .binning import code_categorical, code_numeric, code_oblique
 from .lanes import aligned_zeros
@@ -54,7 +55,8 @@ class TreeEncoder(Stored):
         """Fill ``codes`` from ``X``. ``rows`` numbers events that the encoder has learnt from."""
         X = np.ascontiguousarray(X, np.float64).view()
         X.flags.writeable = False  # or numba would compile each kernel for both kinds of array
-        code_numeric(X, self.numeric, self.edges, codes)
+        if not code_numeric(X, self.numeric, self.edges, codes):
+            raise InputError("There are infinite values in the features.")
         if len(self.categorical):
             folded = rows is not None and len(self.tables) > 1
             variants = rows % FOLDS + 1 if rows is not None and folded else np.zeros(len(X))

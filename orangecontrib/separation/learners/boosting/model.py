@@ -11,11 +11,11 @@ from Orange.data import Domain, Table, Variable
 
 from ...core.boosting.ensemble import Ada2Ensemble
 from ...core.boosting.loop import Round
-from ...core.errors import check_count
+from ...core.errors import InputError, check_count
 from ...core.progress import silent
 from ..base import SeparationModel
 from ..columns import require_columns, same_coding
-from ..tables import features_of
+from ..tables import dense_features, features_of
 from .log import training_log
 from .members import confidences_of
 
@@ -94,9 +94,13 @@ class Ada2BoostModel(SeparationModel):
         return data.transform(ours)
 
     def predict_storage(self, data: Table) -> np.ndarray:
-        X = features_of(data)
         if not self.has_base:
-            return self.ensemble.probabilities(X)
+            try:
+                return self.ensemble.probabilities(dense_features(data))
+            except InputError:
+                features_of(data)  # names the features with infinite values
+                raise
+        features_of(data)
         if len(data) <= _ROWS_AT_ONCE:
             return self.ensemble.probabilities(data, confidences_of)
         parts = (data[at : at + _ROWS_AT_ONCE] for at in range(0, len(data), _ROWS_AT_ONCE))
