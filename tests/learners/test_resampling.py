@@ -191,3 +191,12 @@ def test_a_learner_for_tables_says_what_to_do_with_a_source(tmp_path):
         C45Learner()(EventSource(tmp_path / "events.parquet"))
     with pytest.raises(InputError, match="Orange table, not a ndarray"):
         C45Learner()(np.ones((3, 2)))
+
+
+def test_a_model_does_not_depend_on_the_name_of_the_file(tmp_path):
+    showers, scores = simulate_showers(1500, 0), []
+    learner = ResamplingBoostLearner(C45Learner(), 3, 300, use_subset_for_training=0.7)
+    for name in ("a.parquet", "b.parquet"):
+        table_to_frame(showers).to_parquet(tmp_path / name, index=False)
+        scores.append(learner(EventSource(tmp_path / name, target="class"))(showers, Model.Probs))
+    np.testing.assert_array_equal(*scores)

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from Orange.data import Domain, Table
 
 from ...core.boosting.ensemble import validation_rows
@@ -128,8 +129,9 @@ class Draws:
             mask = np.repeat([False, True], [len(rows), len(second)])
             rows = Table.concatenate([part for part in (rows, second) if len(part)])
         events = working_set_of(rows, labelled_of(rows))
-        # The copies of an event that was drawn twice must not judge each other.
-        groups = rows.ids if events.groups is None else events.groups
+        # The copies of an event that was drawn twice must not judge each other. The ids
+        # themselves depend on the file's name, which must not decide a split.
+        groups = pd.factorize(rows.ids)[0] if events.groups is None else events.groups
         return WorkingSet(rows, events.y, events.weights, groups, mask, size if weighted else None)
 
     def note_use(self, rows: Table) -> None:
