@@ -183,3 +183,18 @@ def test_oblique_columns_are_their_projections():
     assert np.abs(codes[:, 5:] - np.clip(linear + 128, 0, 255)).max() < 1.01
     area = roc_auc_score(y, ratio)
     assert max(area, 1 - area) > 0.75
+
+
+@given(seeds, st.sampled_from([2, 12, 200]))
+def test_an_encoder_for_scoring_sends_all_events_to_the_same_leaves(seed, size):
+    random = np.random.default_rng(seed)
+    X, y = random.normal(size=(1400, 4)), random.integers(0, 2, 700).astype(np.int8)
+    X[:, 1], X[::7, :2], X[700::5, 2] = X[:, 1].round(), np.nan, np.nan
+    rows = Selection(np.arange(700), np.ones(700, np.float32))
+    encoder = designs(Labelled(X[:700], y, 2, (0,) * 4), rows, rows, TreeOptions())[1][0].encoder
+    splits = random_splits(random, size, random.choice([6, encoder.n_columns]))
+    splits[:, 1] %= encoder.levels[splits[:, 0]] - 1
+    cuts = np.zeros((encoder.n_columns, 256), bool)
+    cuts[splits[1:, 0], splits[1:, 1]] = True
+    found, expected = (encoded(which, X) for which in (encoder.for_scoring(cuts), encoder))
+    assert np.array_equal(*(codes[:, splits[1:, 0]] > splits[1:, 1] for codes in (found, expected)))

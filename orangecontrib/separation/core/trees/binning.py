@@ -2,41 +2,71 @@
 
 import numpy as np
 
-from ..compiled import kernel
-from .lanes import at, bits, load, lowest_bit, splat, store, where
+from ..compiled import kernel, subkernel
+from .lanes import at, bits, load, lowest_bit, prefetch, splat, store, where
 from .routing import BLOCK
 
 _LANES = 64
+_FEW_EDGES = 32
+
+
+@subkernel
+def _compare(
+    values: np.ndarray, edges: np.ndarray, last: np.ndarray, count: int, missing: int,
+    codes: np.ndarray, target: int,
+) -> None:  # fmt: skip
+    """Code a block's values by ``count`` different edges, which are at the positions ``last``."""
+    for row in range(0, BLOCK, _LANES):
+        lanes = load(values, row, _LANES)
+        code = where(lanes == lanes, 0, splat(np.uint8(missing), _LANES))
+        for step in range(count):
+            code = where(lanes > at(edges, at(last, step)), at(last, step) % 256 + 1, code)
+        store(codes, target + row, code)
 
 
 @kernel
 def code_numeric(X: np.ndarray, plan: np.ndarray, edges: np.ndarray, codes: np.ndarray) -> bool:
     """Count the edges below each value: first among every 16th edge, then among 16.
 
-    A row of ``edges`` has 256, padded with infinity. A row of ``plan`` is (column, feature,
-    code for missing, twin). If twin is not 0, the next column gets the same codes less one,
-    with twin for missing. Returns whether ``X`` is free of infinite values; that check reads
-    each block in order, which is also the fastest way to get it into the cache.
+    A row of ``edges`` has 256, padded with infinity. If few of them differ, all values are
+    compared with each instead. A row of ``plan`` is (column, feature, code for missing, twin).
+    If twin is not 0, the next column gets the same codes less one, with twin for missing.
+    Returns whether ``X`` is free of infinite values.
     """
     n_rows, n_features = X.shape
-    sparse = edges[:, 15::16].copy()
-    infinite, values = False, BLOCK * n_features
+    sparse, values = edges[:, 15::16].copy(), np.zeros(BLOCK)
+    last, counts = np.empty((len(edges), _FEW_EDGES + 1), np.int64), np.zeros(len(edges), np.int64)
+    for entry in range(len(edges)):
+        count, edge = 0, entry * 256
+        while count <= _FEW_EDGES and at(edges, edge) < np.inf:
+            store(last, entry * (_FEW_EDGES + 1) + count, edge)
+            count += at(edges, edge) < at(edges, edge + 1)
+            edge += 1
+        counts[entry] = count
+    infinite, size = False, BLOCK * n_features
+    share = size // max(len(plan), 1)
     for block in range(len(codes)):
-        for cell in range(block * values, min((block + 1) * values, X.size)):
+        rows = min(BLOCK, n_rows - block * BLOCK)
+        for cell in range(block * size, block * size + rows * n_features):
             infinite |= abs(at(X, cell)) == np.inf
         for entry in range(len(plan)):
-            source = block * BLOCK * n_features + plan[entry, 1]
+            ahead = (block + 1) * size + entry * share
+            for cell in range(ahead, min(ahead + share, X.size), 8):
+                prefetch(X, cell)
+            source = block * size + plan[entry, 1]
             target = (block * codes.shape[1] + plan[entry, 0]) * BLOCK
-            missing, twin, last_of_each = (
-                plan[entry, 2],
-                plan[entry, 3],
-                load(sparse, entry * 16, 16),
-            )
-            for row in range(min(BLOCK, n_rows - block * BLOCK)):
-                value = at(X, source + row * n_features)
-                first = 16 * lowest_bit(bits(last_of_each >= value) | 1 << 15)
-                code = first + lowest_bit(bits(load(edges, entry * 256 + first, 16) >= value))
-                store(codes, target + row, code if code < 256 else missing)
+            missing, twin = plan[entry, 2], plan[entry, 3]
+            if counts[entry] <= _FEW_EDGES:
+                for row in range(rows):
+                    store(values, row, at(X, source + row * n_features))
+                _compare(values, edges, last[entry], counts[entry], missing, codes, target)
+            else:
+                last_of_each = load(sparse, entry * 16, 16)
+                for row in range(rows):
+                    value = at(X, source + row * n_features)
+                    first = 16 * lowest_bit(bits(last_of_each >= value) | 1 << 15)
+                    code = first + lowest_bit(bits(load(edges, entry * 256 + first, 16) >= value))
+                    store(codes, target + row, code if code < 256 else missing)
             if twin:
                 for row in range(target, target + BLOCK):
                     store(codes, row + BLOCK, at(codes, row) - 1 if at(codes, row) else twin)

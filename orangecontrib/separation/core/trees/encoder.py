@@ -66,22 +66,27 @@ class TreeEncoder(Stored):
         if len(self.projections):
             code_oblique(self.inputs, self.normal, self.projections, codes)
 
-    def for_scoring(self, used: np.ndarray) -> "TreeEncoder":
-        """An encoder for new events that fills in only the columns in the mask ``used``."""
-        used = used.copy()
+    def for_scoring(self, cuts: np.ndarray) -> "TreeEncoder":
+        """An encoder for new events, exact only at the mask ``cuts[column, threshold]``."""
+        cuts, used = cuts.copy(), cuts.any(1)
         projections = self.projections.copy()
         oblique = used[self.n_columns - len(projections) :]
         if projections[oblique, -1].any():  # a quadratic column needs the squares
             oblique |= projections[:, -2:].any(1)
         projections[~oblique] = 0
-        used[self.inputs[projections[:, :-3].any(0)]] = True
-        columns = self.numeric[:, 0]
-        numeric = used[columns] | used[columns + (self.numeric[:, 3] > 0)]
+        cuts[self.inputs[projections[:, :-3].any(0)]] = True
+        columns, has_twin = self.numeric[:, 0], self.numeric[:, 3] > 0
+        needed = cuts[columns]
+        needed[has_twin, 1:] |= cuts[columns[has_twin] + 1, :-1]
+        numeric = needed.any(1)
+        needed[has_twin, 0] = True
+        # Each edge that no tree needs moves up to the next one that is needed.
+        edges = np.where(needed, self.edges, np.inf)[numeric, ::-1]
         return replace(
             self,
             numeric=self.numeric[numeric],
-            edges=self.edges[numeric],
-            categorical=self.categorical[used[self.categorical[:, 0]]],
+            edges=np.minimum.accumulate(edges, 1)[:, ::-1].copy(),
+            categorical=self.categorical[cuts[self.categorical[:, 0]].any(1)],
             tables=self.tables[:1].copy(),
             projections=projections,
         )

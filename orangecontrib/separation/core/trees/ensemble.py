@@ -28,14 +28,14 @@ class TreeEnsemble(Stored):
         events_used: int,
         curve: Sequence[Round],
     ) -> None:
-        used = np.zeros(encoder.n_columns, bool)
-        used[np.delete(trees.splits[:, 0], trees.starts[:-1])] = True
-        self.encoder = encoder.for_scoring(used)
+        cuts = np.zeros((encoder.n_columns, 256), bool)
+        cuts[tuple(np.delete(trees.splits[:, :2], trees.starts[:-1], 0).T)] = True
+        self.encoder = encoder.for_scoring(cuts)
         self.trees = trees
         self.seen = seen
         self.events_used = events_used
         #: Which features the trees need.
-        self.used_features = encoder.per_feature(used) > 0
+        self.used_features = encoder.per_feature(cuts.any(1)) > 0
         points = [(r.members, r.planned, r.loss, r.auc) for r in curve if r.loss is not None]
         self._curve = np.array(points, float).reshape(-1, 4)
 
