@@ -106,7 +106,7 @@ def main() -> None:
         for entry in entries:
             settings[entry.name].append(f"{entry.auc:.4f} in {report.duration(entry.seconds)}")
         draw(axes, title, entries, peers)
-    figure.axes[0].legend()
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=6)
     header = ("Table", "Peer", "AUC", "Time", "Our first to reach it", "AUC", "Time", "Sooner")
     report.publish("race", report.table(header, race))
     report.publish("settings", report.table(("Effort, iterations", *TABLES), settings.values()))

@@ -42,6 +42,10 @@ class _Announcer(event.Listener):
 event.register("numba:compile", _Announcer())
 
 
+#: A number in a kernel. numba gives it a width, which Python's int and float don't tell.
+Scalar = Any
+
+
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls."""
     return numba.njit(**_OPTIONS, cache=True, nogil=True)(function)
@@ -49,4 +53,4 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 def subkernel(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call, which spares compiling a Python wrapper."""
-    return numba.njit(**_OPTIONS, no_cpython_wrapper=True)(function)
+    return numba.njit(**_OPTIONS | {"no_cpython_wrapper": True})(function)

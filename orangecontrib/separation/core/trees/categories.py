@@ -69,7 +69,7 @@ def interacting_pairs(events: Labelled, rows: np.ndarray, label: int) -> list[tu
     if not pairs or not is_class.std():
         return []
     residuals = (is_class - is_class.mean()) / is_class.std()
-    category = {f: category_of(events.X[rows, f], sizes[f] - 1) for f in set(np.ravel(pairs))}
+    category = {f: category_of(events.X[rows, f], sizes[f] - 1) for f in set().union(*pairs)}
 
     def strength(pair: tuple[int, int]) -> float:
         a, b = pair

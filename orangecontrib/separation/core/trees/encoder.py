@@ -68,7 +68,7 @@ class TreeEncoder(Stored):
 
     def for_scoring(self, cuts: np.ndarray) -> "TreeEncoder":
         """An encoder for new events, exact only at the mask ``cuts[column, threshold]``."""
-        cuts, used = cuts.copy(), cuts.any(1)
+        cuts, used = cuts.copy(), cuts.max(1)
         projections = self.projections.copy()
         oblique = used[self.n_columns - len(projections) :]
         if projections[oblique, -1].any():  # a quadratic column needs the squares

@@ -35,7 +35,7 @@ class TreeEnsemble(Stored):
         self.seen = seen
         self.events_used = events_used
         #: Which features the trees need.
-        self.used_features = encoder.per_feature(cuts.any(1)) > 0
+        self.used_features = encoder.per_feature(cuts.max(1)) > 0
         points = [(r.members, r.planned, r.loss, r.auc) for r in curve if r.loss is not None]
         self._curve = np.array(points, float).reshape(-1, 4)
 

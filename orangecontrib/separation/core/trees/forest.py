@@ -42,8 +42,9 @@ class TreeSequence(Stored):
 
     def first(self, members: int) -> "TreeSequence":
         starts = self.starts[: members * len(self.base) + 1].copy()
-        parts = (part[: starts[-1]].copy() for part in (self.splits, self.values, self.gains))
-        return TreeSequence(self.base, *parts, starts)
+        parts = (self.splits, self.values, self.gains)
+        splits, values, gains = (part[: starts[-1]].copy() for part in parts)
+        return TreeSequence(self.base, splits, values, gains, starts)
 
     def scores(self, codes: np.ndarray) -> np.ndarray:
         """The summed values, as ``[block, output, row]``."""

@@ -7,7 +7,7 @@ working set is lane ``c % LANES`` of group ``c // LANES``, so that eight are sea
 
 import numpy as np
 
-from ..compiled import subkernel
+from ..compiled import Scalar, subkernel
 from .lanes import at, load, low_half, splat, store, where
 
 LANES = 8
@@ -16,7 +16,7 @@ STRIDE = 4
 
 
 @subkernel
-def pack(gradient: float, hessian: float) -> int:
+def pack(gradient: float, hessian: float) -> Scalar:
     """Round both to integers and join them."""
     half = np.float32(0.5)
     rounded = np.int32(gradient + (half if gradient > 0 else -half))

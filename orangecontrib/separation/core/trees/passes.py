@@ -6,7 +6,7 @@ softmax. A residual is the label (0 or 1) less the probability.
 
 import numpy as np
 
-from ..compiled import kernel, subkernel
+from ..compiled import Scalar, kernel, subkernel
 from .histograms import pack
 from .lanes import at, store
 from .routing import BLOCK, MOST_LEAVES, fetch_ahead, route
@@ -17,7 +17,7 @@ _CELLS = 512
 
 
 @subkernel
-def _exp(x: float) -> float:
+def _exp(x: Scalar) -> Scalar:
     """exp(x) for x in [-16, 16] to about five digits, in a form that vectorises."""
     f = np.float32
     x = min(max(x, f(-16)), f(16)) * f(1 / 32)
@@ -110,7 +110,7 @@ def advance(
                     leaf = at(leaves, state + row)
                     store(running, leaf, at(running, leaf) + at(packed, row))
             else:
-                total = 0
+                total: Scalar = 0
                 for row in range(BLOCK):
                     pull = abs(at(residuals, state + row)) * at(weights, first + row)
                     total += np.int32(pull * unit + np.float32(0.5))

@@ -70,10 +70,10 @@ class Selector:
 
     def __init__(self, events: Labelled, rescale_label_priors: bool = False) -> None:
         self.events = events
-        self._y = np.require(events.y, np.int8 if events.n_classes < 128 else np.int32, "CW")
+        self._y = np.require(events.y, np.int8 if events.n_classes < 128 else np.int32, ("C", "W"))
         self.totals = events.class_weights()
         weighted = events.weights is not None
-        self._weights = np.require(events.weights, float, "CW") if weighted else np.zeros(0)
+        self._weights = np.require(events.weights, float, ("C", "W")) if weighted else np.zeros(0)
         self.counts = (
             np.bincount(self._y[self._weights > 0], minlength=events.n_classes)
             if weighted
@@ -96,7 +96,7 @@ class Selector:
         kept = _fair_shares(left, most)
         mean_weights = np.maximum(self.totals, 1e-300) / counts
         rates = np.where(kept < left, kept / np.maximum(left, 1) / mean_weights, np.inf)
-        keys = np.zeros(0, np.int64) if groups is None else np.require(groups, np.int64, "CW")
+        keys = np.zeros(0, np.int64) if groups is None else np.require(groups, np.int64, ("C", "W"))
         salt = int(np.random.default_rng(seed).integers(2**62))
         parts = parallel_ranges(
             lambda start, stop: _pick(self._y, self._weights, keys, held, rates, salt, start, stop),

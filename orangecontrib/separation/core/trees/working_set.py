@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..compiled import kernel
+from ..compiled import Scalar, kernel
 from .histograms import pack
 from .lanes import at, bits, load, lowest_bit, store, where
 from .routing import BLOCK, fetch_ahead
@@ -17,13 +17,13 @@ def draw(
     residuals: np.ndarray,
     output: int,
     weights: np.ndarray,
-    rate: float,
-    floor: float,
+    rate: Scalar,
+    floor: Scalar,
     uniform: np.ndarray,
     offsets: np.ndarray,
     rows: np.ndarray,
     packed: np.ndarray,
-) -> tuple[int, float, float, float]:
+) -> tuple[int, float, float, Scalar]:
     """Keep each event with probability p = rate · weight · (|residual| + floor), weighed by 1/p.
 
     Block ``b`` takes its random numbers from ``uniform``, from ``offsets[b]`` on. Returns how
