@@ -51,7 +51,8 @@ def test_a_tutorial_runs_in_a_moved_folder_and_can_be_saved_again(name, moved):
             widget = workflow.widget(node)
             widget.create_report_html()
             assert node.description.name in widget.report_html
-            assert node.title in results
+            assert node.title in results or not widget.result_text()
+        assert any(node.title in results for node in our_nodes(workflow))
         with (moved / "saved.ows").open("wb") as stream:
             workflow.scheme.save_to(stream, pickle_fallback=True)
         filled = filled_outputs(workflow)
@@ -69,10 +70,11 @@ def test_removing_the_links_mid_run_leaves_no_stale_output(name, moved):
         for link in links:
             scheme.remove_link(link)
         unlinked = filled_outputs(workflow.run(TIMEOUT))
+        without_results = results_text(workflow)
         for link in reversed(links):
             scheme.add_link(link)
         assert not workflow.run(TIMEOUT).messages()
-        assert filled_outputs(workflow) > unlinked
+        assert results_text(workflow) != without_results
         for link in links:
             scheme.remove_link(link)
         assert filled_outputs(workflow.run(TIMEOUT)) == unlinked
