@@ -117,3 +117,17 @@ def wide(n: int = 500_000, n_features: int = 200) -> Table:
     logit += 1.2 * (Z[:, 13] > 1) + 0.8 * np.abs(Z[:, 14]) + 0.5 * Z[:, 0] * Z[:, 15]
     logit += np.sin(2 * Z[:, 16]) + 0.7 * np.maximum(Z[:, 17], Z[:, 18]) + random.logistic(size=n)
     return table_of(X, logit > np.quantile(logit, 0.99))
+
+
+def rules(n: int = 800_000) -> Table:
+    """Simulated: the log-odds are a sum of 120 rules, each of up to four exact thresholds."""
+    random = np.random.default_rng(3)
+    X, logit = random.standard_normal((n, 40)), np.zeros(n)
+    X[:, 20:] = np.round(np.exp(X[:, 20:]))
+    for _ in range(120):
+        holds = np.ones(n, bool)
+        for column in random.choice(30, random.integers(1, 5), replace=False):
+            threshold = np.quantile(X[:2000, column], random.uniform(0.2, 0.8))
+            holds &= (X[:, column] > threshold) ^ (random.random() < 0.5)
+        logit += holds * random.normal(0, 0.6)
+    return table_of(X, random.logistic(size=n) < logit - logit.mean())

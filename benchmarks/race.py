@@ -19,6 +19,7 @@ TABLES = {
     "Covertype": datasets.covertype,
     "Noisy": datasets.noisy,
     "Wide": datasets.wide,
+    "Rules": datasets.rules,
 }
 PEERS = {
     "LightGBM, defaults": lightgbm(),
@@ -91,9 +92,10 @@ def draw(axes, title: str, entries: Sequence[Entry], peers: Sequence[Entry]) -> 
 
 
 def main() -> None:
-    figure = Figure((10, 7), layout="constrained")
+    figure = Figure((12, 7), layout="constrained")
+    *panels, spare = figure.subplots(2, 3).flat
     race, scoring, settings = [], [], {name: [name] for name in OURS}
-    for axes, (title, load) in zip(figure.subplots(2, 2).flat, TABLES.items(), strict=True):
+    for axes, (title, load) in zip(panels, TABLES.items(), strict=True):
         train, test = datasets.split(load())
         ours(iterations=2)(train)(test)  # loads the compiled code
         entries, peers = (
@@ -106,7 +108,8 @@ def main() -> None:
         for entry in entries:
             settings[entry.name].append(f"{entry.auc:.4f} in {report.duration(entry.seconds)}")
         draw(axes, title, entries, peers)
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=6)
+    spare.set_axis_off()
+    spare.legend(*panels[0].get_legend_handles_labels(), loc="center")
     header = ("Table", "Peer", "AUC", "Time", "Our first to reach it", "AUC", "Time", "Sooner")
     report.publish("race", report.table(header, race))
     report.publish("settings", report.table(("Effort, iterations", *TABLES), settings.values()))

@@ -20,6 +20,7 @@ class Effort(NamedTuple):
     pool: int
     pool_per_member: int
     working_set: int
+    columns: int
     bins: int
     members: int
     members_if_small: int
@@ -29,9 +30,9 @@ class Effort(NamedTuple):
 
 
 EFFORTS = {
-    "fast": Effort(8_000, 250_000, 2_200, 20_000, 32, 60, 150, 300, 0),
-    "balanced": Effort(20_000, 1_000_000, 14_000, 70_000, 64, 160, 800, 1_500, 60_000),
-    "thorough": Effort(40_000, 4_000_000, 50_000, 200_000, 128, 1_000, 2_500, 6_000, 200_000),
+    "fast": Effort(8_000, 250_000, 2_200, 20_000, 32, 32, 60, 150, 300, 0),
+    "balanced": Effort(20_000, 1_000_000, 14_000, 70_000, 32, 64, 160, 800, 1_500, 60_000),
+    "thorough": Effort(40_000, 4_000_000, 50_000, 200_000, 48, 128, 1_000, 2_500, 6_000, 200_000),
 }
 
 
@@ -140,7 +141,7 @@ def choose_recipe(
             working_set=int(min(effort.working_set, n_events / 4, 2_000 + 6 * evidence)),
             floor=0.1,
             leaves=int(np.clip(evidence / 64, 16, 256)),
-            columns=min(32, max(4, encoder.n_columns * 3 // (3 + 2 * oblique))),
+            columns=min(effort.columns, max(4, encoder.n_columns * 3 // (3 + 2 * oblique))),
             bins=effort.bins,
             greed=0.5,
             least_gain=1.5,
