@@ -17,8 +17,8 @@ _ROWS_PER_INPUT = 40
 _EIGENVECTORS = 12
 _TRIPLES = 26
 _PILOT_ROWS = 7_000
-#: Plain columns catch up when they get the whole pool, so oblique ones need this lead in loss.
-_LEAD_ON_A_SAMPLE = 0.02
+#: The lead in loss that oblique columns need. Plain ones catch up on a pool far above the sample.
+_LEAD_IF_SMALL, _LEAD_IF_LARGE = 0.003, 0.02
 _MEMBERS_WORTH_A_PILOT = 50
 
 
@@ -91,8 +91,9 @@ def pilot_losses(
     return np.array(losses)
 
 
-def is_oblique_better(losses: np.ndarray, n_held: int, lead: float = 0.003) -> bool:
+def is_oblique_better(losses: np.ndarray, n_held: int, *, small: bool) -> bool:
     """Whether the pilots show that the oblique columns are worth their time and their risk."""
+    lead = _LEAD_IF_SMALL if small else _LEAD_IF_LARGE
     return bool(losses[1] < (1 - lead - 0.5 / max(n_held, 1) ** 0.5) * losses[0])
 
 
@@ -102,11 +103,12 @@ def chosen_design(
     events: Labelled,
     held: Selection,
     options: TreeOptions,
+    *,
+    small: bool,
 ) -> Design:
     """The better design by a pilot or, where there is no time for one, by its best column."""
     (plain, _), (oblique, _) = candidates[0], candidates[-1]
     if options.effort == "fast" and planned_members(options) < _MEMBERS_WORTH_A_PILOT:
         return oblique if oblique.merit.max() > 1.25 * plain.merit.max() else plain
     losses = pilot_losses(candidates, priors, events, held, options.seed)
-    is_better = is_oblique_better(losses, min(len(held), _PILOT_ROWS), _LEAD_ON_A_SAMPLE)
-    return oblique if is_better else plain
+    return oblique if is_oblique_better(losses, min(len(held), _PILOT_ROWS), small=small) else plain

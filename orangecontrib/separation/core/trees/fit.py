@@ -71,9 +71,9 @@ def _fit_large(
         rows, held = selector.select(most, n_held, seed)
     sample, _ = selector.select(EFFORTS[options.effort].sample, n_held, seed)
     held = held.thinned(2 * _MOST_HELD_OUT)
-    design = chosen_design(
-        designs(events, rows, sample, options), selector.priors, events, held, options
-    )
+    candidates = designs(events, rows, sample, options)
+    design = chosen_design(candidates, selector.priors, events, held, options, small=False)
+    del candidates
     pool = Pool.of(events, rows, design.encoder, learnt=True)
     held_out = Pool.of(events, held, design.encoder, learnt=False) if len(held) else None
     recipe = choose_recipe(options, np.bincount(pool.y), design.encoder, small=False)
@@ -109,11 +109,8 @@ def _fit_small(
         rows, held = (selector.weighed(everything.rows[part]) for part in (~mask, mask))
         trials.append((designs(events, rows, rows, options), held))
     losses = (pilot_losses(found, priors, events, held, seed) for found, held in trials)
-    choice = (
-        -1
-        if is_oblique_better(sum(losses, np.zeros(2)), sum(len(held) for _, held in trials))
-        else 0
-    )
+    n_held = sum(len(held) for _, held in trials)
+    choice = -1 if is_oblique_better(sum(losses, np.zeros(2)), n_held, small=True) else 0
     final = designs(events, everything, everything, options)[choice]
     recipe = choose_recipe(options, selector.counts, final[0].encoder, small=True)
     curves: list[list[Round]] = []
@@ -164,18 +161,17 @@ def fit_trees_on_draws(
 
     selector, judges = Selector(_only(first, seen), rescale), whole(validation)
     priors, (sample, _) = selector.priors, selector.select(EFFORTS[options.effort].sample, 0, seed)
-    design = chosen_design(designs(*whole(first), sample, options), priors, *judges, options)
+    small, candidates = min(size, available) < SMALL, designs(*whole(first), sample, options)
+    design = chosen_design(candidates, priors, *judges, options, small=small)
     pools = [Pool.of(*whole(first), design.encoder, learnt=True)]
-    del first, selector
+    del first, selector, candidates
 
     def coded(number: int) -> Pool:
         if not number:
             return pools.pop()
         return Pool.of(*whole(draw(number, size)), design.encoder, learnt=False)
 
-    recipe = choose_recipe(
-        options, np.bincount(pools[0].y), design.encoder, small=min(size, available) < SMALL
-    )
+    recipe = choose_recipe(options, np.bincount(pools[0].y), design.encoder, small=small)
     held_out = Pool.of(*judges, design.encoder, learnt=False)
     n_draws = -(-(options.iterations or recipe.members) // interval)
     with prefetched(coded, n_draws) as provide:
