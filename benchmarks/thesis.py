@@ -34,6 +34,7 @@ from orangecontrib.separation import (
 from orangecontrib.separation.events.conversion import to_arrow
 
 from . import report
+from .datasets import magic
 from .thesis_plots import Panel, draw
 
 ROOT = Path(__file__).parents[1]
@@ -62,10 +63,6 @@ def curves(
     if errors := set(results.get_column("Error")) - {""}:
         raise RuntimeError(errors)
     return summarize_sweep(results, by=["Learner", across])
-
-
-def magic() -> Table:
-    return Table(str(ROOT / "tutorials" / "magic.csv"))
 
 
 def boosted(base: Any, iterations: int | None = None, variant: str = "plain") -> Any:

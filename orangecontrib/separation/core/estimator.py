@@ -11,7 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .errors import InputError
-from .labelled import Labelled, check_no_infinity, check_weights
+from .labelled import Labelled, check_no_infinity, check_weights, label_type
 from .stored import Stored
 from .threads import thread_limit
 from .trees.fit import fit_trees
@@ -72,7 +72,7 @@ class Ada2BoostClassifier(Stored, ClassifierMixin, BaseEstimator):
         )  # fmt: skip
         self.categories_ = self._find_categories(X)
         X, y = validate_data(self, self._coded(X), y, **_ARRAY)
-        self._check_finite(X)
+        check_no_infinity(X, self._names())
         self.classes_, labels = _classes_of(y)
         sizes = tuple(len(self.categories_.get(j, ())) for j in range(X.shape[1]))
         weights = _per_row(sample_weight, len(y), "sample_weight", float)
@@ -90,8 +90,7 @@ class Ada2BoostClassifier(Stored, ClassifierMixin, BaseEstimator):
         check_is_fitted(self, "ensemble_")
         X = validate_data(self, self._coded(X), reset=False, **_ARRAY)
         with self._threads():
-            self._check_finite(X)
-            return self.ensemble_.probabilities(X)
+            return self.ensemble_.probabilities(X, self._names())
 
     def predict(self, X: Any) -> np.ndarray:
         """The most probable class."""
@@ -123,9 +122,9 @@ class Ada2BoostClassifier(Stored, ClassifierMixin, BaseEstimator):
     def _threads(self) -> Any:
         return thread_limit(self.n_jobs if self.n_jobs and self.n_jobs > 0 else None)
 
-    def _check_finite(self, X: np.ndarray) -> None:
-        names = getattr(self, "feature_names_in_", [f"column {j}" for j in range(X.shape[1])])
-        check_no_infinity(X, names)
+    def _names(self) -> list[str]:
+        numbered = (f"column {j}" for j in range(self.n_features_in_))
+        return list(getattr(self, "feature_names_in_", numbered))
 
     def _find_categories(self, X: Any) -> dict[int, np.ndarray]:
         """The values of each categorical column, by its position."""
@@ -163,7 +162,7 @@ def _classes_of(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if labels.min() < 0:
         raise InputError(f"{np.count_nonzero(labels < 0):,} rows have no label. Remove them.")
     check_classification_targets(classes)
-    return classes.astype(y.dtype), labels.astype(np.int8 if len(classes) < 128 else np.int32)
+    return classes.astype(y.dtype), labels.astype(label_type(len(classes)))
 
 
 def _per_row(values: Any, n_rows: int, name: str, dtype: Any = None) -> np.ndarray | None:

@@ -46,6 +46,11 @@ class Labelled:
         return np.bincount(self.y, self.weights, self.n_classes).astype(float)
 
 
+def label_type(n_classes: int) -> type:
+    """The type of ``Labelled.y``."""
+    return np.int8 if n_classes < 128 else np.int32
+
+
 def check_weights(weights: np.ndarray) -> None:
     """Refuse weights that are missing, infinite, negative or all zero."""
     if not np.isfinite(weights).all():

@@ -5,7 +5,7 @@ import scipy.sparse
 from Orange.data import Domain, Table
 
 from ..core.errors import InputError
-from ..core.labelled import Labelled, check_no_infinity, check_weights
+from ..core.labelled import Labelled, check_no_infinity, check_weights, label_type
 from ..events.groups import group_numbers
 
 
@@ -67,7 +67,7 @@ def labelled_of(data: Table) -> Labelled:
     n_classes = len(domain.class_var.values)
     return Labelled(
         X=features_of(data),
-        y=data.Y.astype(np.int8 if n_classes < 128 else np.int32),
+        y=data.Y.astype(label_type(n_classes)),
         n_classes=n_classes,
         categories=tuple(len(v.values) if v.is_discrete else 0 for v in domain.attributes),
         weights=weights_of(data),

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..boosting.loop import Round
 from ..errors import InputError
+from ..labelled import check_no_infinity
 from ..stored import Stored
 from ..threads import parallel_ranges
 from .encoder import TreeEncoder
@@ -70,8 +71,8 @@ class TreeEnsemble(Stored):
         trees = self.trees.first(members)
         return TreeEnsemble(self.encoder, trees, self.seen, self.events_used, curve)
 
-    def probabilities(self, X: np.ndarray) -> np.ndarray:
-        """The probability of each class, for each row of ``X``."""
+    def probabilities(self, X: np.ndarray, names: Sequence[str] = ()) -> np.ndarray:
+        """The probability of each class, for each row. An error uses the features' ``names``."""
         encoder = self.encoder
         if X.ndim != 2 or X.shape[1] != encoder.n_features:
             raise InputError(f"The model needs {encoder.n_features} features, not {X.shape[-1]}.")
@@ -88,7 +89,12 @@ class TreeEnsemble(Stored):
                 for label, column in zip(classes, _softmax(scores), strict=True):
                     result[rows, label] = column
 
-        parallel_ranges(fill, -(-len(X) // BLOCK), least=8)
+        try:
+            parallel_ranges(fill, -(-len(X) // BLOCK), least=8)
+        except InputError:  # The encoder met an infinite value, but does not know where.
+            if len(names):
+                check_no_infinity(X, names)
+            raise
         return result
 
 

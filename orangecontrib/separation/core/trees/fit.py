@@ -161,10 +161,11 @@ def fit_trees_on_draws(
 
     selector, judges = Selector(_only(first, seen), rescale), whole(validation)
     priors, (sample, _) = selector.priors, selector.select(EFFORTS[options.effort].sample, 0, seed)
-    small, candidates = min(size, available) < SMALL, designs(*whole(first), sample, options)
+    first, (rows, _) = selector.events, selector.select(len(first), 0, seed)
+    small, candidates = min(size, available) < SMALL, designs(first, rows, sample, options)
     design = chosen_design(candidates, priors, *judges, options, small=small)
-    pools = [Pool.of(*whole(first), design.encoder, learnt=True)]
-    del first, selector, candidates
+    pools = [Pool.of(first, rows, design.encoder, learnt=True)]
+    del first, rows, selector, candidates
 
     def coded(number: int) -> Pool:
         if not number:

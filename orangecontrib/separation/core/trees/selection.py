@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..compiled import kernel
-from ..labelled import Labelled
+from ..labelled import Labelled, label_type
 from ..threads import parallel_ranges
 
 
@@ -70,7 +70,7 @@ class Selector:
 
     def __init__(self, events: Labelled, rescale_label_priors: bool = False) -> None:
         self.events = events
-        self._y = np.require(events.y, np.int8 if events.n_classes < 128 else np.int32, ("C", "W"))
+        self._y = np.require(events.y, label_type(events.n_classes), ("C", "W"))
         self.totals = events.class_weights()
         weighted = events.weights is not None
         self._weights = np.require(events.weights, float, ("C", "W")) if weighted else np.zeros(0)

@@ -11,7 +11,7 @@ from Orange.data import Domain, Table, Variable
 
 from ...core.boosting.ensemble import Ada2Ensemble
 from ...core.boosting.loop import Round
-from ...core.errors import InputError, check_count
+from ...core.errors import check_count
 from ...core.progress import silent
 from ..base import SeparationModel
 from ..columns import require_columns, same_coding
@@ -95,11 +95,8 @@ class Ada2BoostModel(SeparationModel):
 
     def predict_storage(self, data: Table) -> np.ndarray:
         if not self.has_base:
-            try:
-                return self.ensemble.probabilities(dense_features(data))
-            except InputError:
-                features_of(data)  # names the features with infinite values
-                raise
+            names = [variable.name for variable in data.domain.attributes]
+            return self.ensemble.probabilities(dense_features(data), names)
         features_of(data)
         if len(data) <= _ROWS_AT_ONCE:
             return self.ensemble.probabilities(data, confidences_of)
